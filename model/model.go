@@ -1,0 +1,130 @@
+// Package model is the contract between the training dataflow and a model.
+//
+// The dataflow owns files, shards, rounds and checkpoints. A model owns its
+// parameter tables, the optimiser steps on a window of pairs, and the word
+// vectors that come out. The sub-packages hold the mathematics and never
+// import Beam.
+package model
+
+import (
+	"context"
+
+	"github.com/twinvec/twinvec/model/optim"
+	"github.com/twinvec/twinvec/model/space"
+	"github.com/twinvec/twinvec/model/vocab"
+)
+
+// Pair is a sentence and its translation, as ids in each language's vocabulary.
+type Pair struct {
+	// Langs indexes Spec.Vocabularies. Langs[0] < Langs[1] in a translated pair.
+	Langs [2]uint8
+	// Sides is never empty, except that Sides[1] is nil for monolingual text.
+	Sides [2][]int32
+	// Follows says that this pair comes straight after the window's previous pair in its file.
+	Follows bool
+}
+
+// Mono reports whether the pair is a lone sentence of monolingual text.
+func (p Pair) Mono() bool { return p.Sides[1] == nil }
+
+// Table is a named row-major matrix of a model's state.
+type Table struct {
+	Name       string
+	Rows, Cols int
+	Data       []float32
+	// Merge says how the changes that several shards made to a row are combined.
+	Merge optim.Rule
+}
+
+// NewTable returns a table of zeros.
+func NewTable(name string, rows, cols int, merge optim.Rule) Table {
+	return Table{Name: name, Rows: rows, Cols: cols, Data: make([]float32, rows*cols), Merge: merge}
+}
+
+// Row returns a view of row i.
+func (t Table) Row(i int) []float32 { return t.Data[i*t.Cols : (i+1)*t.Cols] }
+
+// Spec is all that shapes a model. Equal specs give equal bytes, whatever Threads is.
+type Spec struct {
+	Settings Settings
+	Corpus   Corpus
+	// Vocabularies are in the order of their language codes.
+	Vocabularies []*vocab.Vocabulary
+	Threads      int
+}
+
+// Window is a bounded stretch of one shard's training data: whole chunks in
+// random order, each in its file's order. The model shuffles and batches it.
+type Window struct {
+	Pairs []Pair
+	// Seed differs for every window of a run.
+	Seed  uint64
+	Epoch int
+	// From and To are the shares of the whole training done before and after this window.
+	From, To float64
+	// Done is called after each batch with its number of pairs.
+	Done func(pairs int)
+}
+
+// Model is one way to learn word vectors. Its whole state lies in its tables,
+// so a round can stop in one process and go on in another.
+type Model interface {
+	// Tables returns views of the parameters and the optimiser's state, always in the same order.
+	Tables() []Table
+	// Init fills the tables for the first round.
+	Init(from Origin)
+	// Train takes optimiser steps over the window. It stops early only when ctx ends.
+	Train(ctx context.Context, window Window) (Loss, error)
+	// Evaluate returns the loss on held-out pairs and changes nothing.
+	Evaluate(pairs []Pair) Loss
+	// Export returns the result so far. It may share memory with the tables.
+	Export() Export
+}
+
+// Origin is what a model starts from, besides its seed.
+type Origin struct {
+	// Start holds the sums of the last pass of the model's Starter, if it has one.
+	Start []Table
+	// Old is the model to continue, if any. It is of the same kind and dimension.
+	// Its words keep their place, and no Starter has run.
+	Old *Export
+}
+
+// Export is a trained model.
+type Export struct {
+	// Space has a language for each vocabulary, in order. The dataflow sets its tokeniser.
+	Space *space.Space
+	// Weights are the other parameters that are worth keeping, such as those that Origin.Old needs.
+	Weights []Table
+}
+
+// Starter computes a starting point in passes over the corpus. A pass is a
+// plain sum over pairs, so it loses nothing to sharding.
+type Starter interface {
+	Passes() int
+	// Pass begins pass n, given the previous pass's sums (nil for pass 0), which it may overwrite.
+	Pass(n int, previous []Table) Pass
+}
+
+// Pass adds up one shard's share of a Starter's pass.
+type Pass interface {
+	Add(pairs []Pair)
+	// Sums returns the totals so far, in tables whose rule is optim.Sum.
+	Sums() []Table
+}
+
+// Definition describes a kind of model to the dataflow and the command.
+type Definition struct {
+	Name, Summary string
+	// Multilingual models take more than two languages; Mono models take monolingual text.
+	Multilingual, Mono bool
+	// Options are the settings that only this kind has.
+	Options []Option
+	// Defaults returns the best settings for the corpus. It looks at the preset,
+	// the number of shards and whatever else the user has given.
+	Defaults func(given Settings, corpus Corpus) Settings
+	// New allocates a model whose tables are zero.
+	New func(Spec) (Model, error)
+	// Start returns the model's Starter. It, or its result, may be nil.
+	Start func(Spec) Starter
+}

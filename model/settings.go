@@ -1,0 +1,90 @@
+package model
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// PaperPreset selects the sizes that a model's paper published.
+const PaperPreset = "paper"
+
+// Settings are the choices that change a model's result. A zero means "choose for me".
+type Settings struct {
+	Model  string  `json:"model"`
+	Preset string  `json:"preset,omitempty"`
+	Dim    int     `json:"dim"`
+	Epochs int     `json:"epochs"`
+	Batch  int     `json:"batch"`
+	Rate   float64 `json:"rate"`
+	Seed   uint64  `json:"seed"`
+	// Shards is the number of logical shards, never the number of workers.
+	Shards int `json:"shards"`
+	// Rounds is how often in an epoch the shards are merged and a checkpoint is written.
+	Rounds int `json:"rounds_per_epoch"`
+	// Patience ends training after this many epochs without a better held-out loss; 0 never does.
+	Patience int `json:"patience,omitempty"`
+	// Options holds a value for each of the Definition's options.
+	Options map[string]float64 `json:"options,omitempty"`
+}
+
+// Option declares a setting of one kind of model.
+type Option struct {
+	Name, Help        string
+	Default, Min, Max float64
+}
+
+// Corpus is what a model's defaults may depend on.
+type Corpus struct {
+	// Pairs and Mono count the translated pairs and the lone sentences to train on.
+	Pairs int64 `json:"pairs"`
+	Mono  int64 `json:"mono,omitempty"`
+	// Distinct estimates Pairs without the repeats.
+	Distinct int64 `json:"distinct"`
+	Tokens   int64 `json:"tokens"`
+	// Continued says that training starts from an old model.
+	Continued bool `json:"continued,omitempty"`
+}
+
+// Resolve fills in what the user left open, and checks the options.
+func (d Definition) Resolve(given Settings, corpus Corpus) (Settings, error) {
+	if err := d.Check(given); err != nil {
+		return Settings{}, err
+	}
+	given.Model, given.Shards = d.Name, cmp.Or(given.Shards, 1)
+	best, s := d.Defaults(given, corpus), given
+	s.Dim = cmp.Or(given.Dim, best.Dim)
+	s.Epochs = cmp.Or(given.Epochs, best.Epochs)
+	s.Batch = cmp.Or(given.Batch, best.Batch)
+	s.Rate = cmp.Or(given.Rate, best.Rate)
+	s.Rounds = cmp.Or(given.Rounds, best.Rounds, 1)
+	s.Patience = cmp.Or(given.Patience, best.Patience)
+	s.Options = map[string]float64{}
+	for _, option := range d.Options {
+		s.Options[option.Name] = option.Default
+	}
+	maps.Copy(s.Options, best.Options)
+	maps.Copy(s.Options, given.Options)
+	return s, nil
+}
+
+// Check refuses options that this kind of model does not have, or that are out of range.
+func (d Definition) Check(given Settings) error {
+	var names []string
+	for _, option := range d.Options {
+		names = append(names, option.Name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(given.Options)) {
+		i := slices.Index(names, name)
+		if i < 0 {
+			return fmt.Errorf("model %s has no option %q; it has %s", d.Name, name, strings.Join(names, ", "))
+		}
+		option, value := d.Options[i], given.Options[name]
+		if inRange := value >= option.Min && value <= option.Max; !inRange {
+			return fmt.Errorf("option %s is %g, but must be from %g to %g", name, value, option.Min, option.Max)
+		}
+	}
+	return nil
+}
