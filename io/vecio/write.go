@@ -1,0 +1,94 @@
+// Package vecio reads and writes word vectors in the formats of word2vec and GloVe.
+package vecio
+
+import (
+	"encoding/binary"
+	"fmt"
+	"io"
+	"math"
+	"math/bits"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const (
+	significantDigits = 5
+	// numberRoom is more than the bytes that appendRow touches for one number.
+	numberRoom = 16
+	flushSize  = 1 << 18
+)
+
+// Write writes a row of vectors for each word in word2vec's text format, with five significant digits.
+func Write(w io.Writer, words []string, dim int, vectors []float32) error {
+	if dim < 1 || len(vectors) != len(words)*dim {
+		return fmt.Errorf("%d numbers are not %d vectors of dimension %d", len(vectors), len(words), dim)
+	}
+	buf := fmt.Appendf(nil, "%d %d\n", len(words), dim)
+	for i, word := range words {
+		if word == "" || strings.ContainsAny(word, " \t\r\n") {
+			return fmt.Errorf("the word %q cannot be written: the format separates words by white space", word)
+		}
+		var finite bool
+		if buf, finite = appendRow(append(buf, word...), vectors[i*dim:(i+1)*dim]); !finite {
+			return fmt.Errorf("the vector of %q holds a value that is not a finite number", word)
+		}
+		if buf = append(buf, '\n'); len(buf) >= flushSize {
+			if _, err := w.Write(buf); err != nil {
+				return err
+			}
+			buf = buf[:0]
+		}
+	}
+	_, err := w.Write(buf)
+	return err
+}
+
+// appendRow appends each number after a space, as %.5g prints it. Magnitudes from 0.0001 up to 10,
+// which are nearly all, take a path without unpredictable branches, several times as fast as strconv.
+func appendRow(buf []byte, row []float32) (_ []byte, finite bool) {
+	end := len(buf)
+	buf = slices.Grow(buf, len(row)*numberRoom)
+	buf = buf[:cap(buf)]
+	for _, x := range row {
+		out, size := buf[end:end+numberRoom], math.Abs(float64(x))
+		out[0], out[1] = ' ', '-'
+		if common := size >= 1e-4 && size < 9.9999; !common {
+			if math.IsNaN(size) || math.IsInf(size, 0) {
+				return nil, false
+			}
+			end += len(strconv.AppendFloat(out[:1], float64(x), 'g', significantDigits, 32))
+			continue
+		}
+		decade := &decades[one(size >= 1e-3)+one(size >= 1e-2)+one(size >= 1e-1)+one(size >= 1)]
+		fixed := uint32(size*decade.scale+0.5) * decade.unit // in units of 1e-8
+		whole, fraction := fixed/1e8, fixed%1e8
+		digits := uint64(fourDigits[fraction/1e4]) | uint64(fourDigits[fraction%1e4])<<32
+		at := 1 + int(math.Float32bits(x)>>31)
+		out[at], out[at+1] = '0'+byte(whole), '.'
+		binary.LittleEndian.PutUint64(out[at+2:], digits|0x3030303030303030)
+		end += at + 1 + one(digits != 0) + (bits.Len64(digits)+7)/8
+	}
+	return buf[:end], true
+}
+
+// decades rounds a magnitude to five digits (scale) and brings them to their place (unit).
+var decades = [...]struct {
+	scale float64
+	unit  uint32
+}{{1e8, 1}, {1e7, 10}, {1e6, 100}, {1e5, 1000}, {1e4, 10000}}
+
+// fourDigits holds each number's decimal digits, one to a byte, the first in the lowest.
+var fourDigits = func() (table [1e4]uint32) {
+	for n := range uint32(len(table)) {
+		table[n] = n/1000 | n/100%10<<8 | n/10%10<<16 | n%10<<24
+	}
+	return table
+}()
+
+func one(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}

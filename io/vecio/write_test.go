@@ -1,0 +1,65 @@
+package vecio
+
+import (
+	"io"
+	"math"
+	"math/rand/v2"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+func TestWriteGivesWord2vecText(t *testing.T) {
+	var out strings.Builder
+	vectors := []float32{0, 1, -0.5, 0.123456, 0.999999, -0.000123456, 1e-7, -1234567}
+	if err := Write(&out, []string{"the", "été"}, 4, vectors); err != nil {
+		t.Fatal(err)
+	}
+	const want = "2 4\nthe 0 1 -0.5 0.12346\nété 1 -0.00012346 1e-07 -1.2346e+06\n"
+	if out.String() != want {
+		t.Errorf("got %q, want %q", out.String(), want)
+	}
+}
+
+func TestNumbersKeepFiveDigits(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 50000 {
+		x := float32(random.NormFloat64() * math.Pow(10, float64(random.IntN(12)-8)))
+		text, _ := appendRow(nil, []float32{x})
+		got, err := strconv.ParseFloat(string(text[1:]), 64)
+		if err != nil || math.Abs(got/float64(x)-1) > 5.001e-5 {
+			t.Fatalf("%g was written as %q", x, text)
+		}
+	}
+}
+
+func TestWriteRefusesWhatCannotBeReadBack(t *testing.T) {
+	for word, vector := range map[string][]float32{
+		"nan": {float32(math.NaN())}, "inf": {float32(math.Inf(-1))}, "two words": {1}, "": {1}, "long": {1, 2},
+	} {
+		if Write(io.Discard, []string{word}, 1, vector) == nil {
+			t.Errorf("%q %v was written", word, vector)
+		}
+	}
+}
+
+func randomVectors(count, dim int) (words []string, vectors []float32) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for i := range count {
+		words = append(words, "w"+strconv.Itoa(i))
+		for range dim {
+			vectors = append(vectors, float32(random.NormFloat64()/5))
+		}
+	}
+	return words, vectors
+}
+
+func BenchmarkWrite(b *testing.B) {
+	words, vectors := randomVectors(5000, 128)
+	for b.Loop() {
+		if err := Write(io.Discard, words, 128, vectors); err != nil {
+			b.Fatal(err)
+		}
+	}
+	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*len(vectors)), "ns/number")
+}
