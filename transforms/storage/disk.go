@@ -1,0 +1,133 @@
+package storage
+
+import (
+	"crypto/rand"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+
+	"github.com/gofrs/flock"
+)
+
+// disk is the local or mounted file system.
+type disk struct{ private bool }
+
+func (d disk) mode(public fs.FileMode) fs.FileMode {
+	if d.private {
+		return public & 0o700
+	}
+	return public
+}
+
+func (disk) open(name string) (fs.File, error) {
+	f, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+func (disk) stat(name string) (fs.FileInfo, error)      { return os.Stat(name) }
+func (disk) readDir(name string) ([]fs.DirEntry, error) { return os.ReadDir(name) }
+func (disk) glob(pattern string) ([]string, error)      { return filepath.Glob(pattern) }
+func (disk) remove(name string) error                   { return os.Remove(name) }
+func (disk) removeAll(name string) error                { return os.RemoveAll(name) }
+
+func (d disk) write(name string, fill func(io.Writer) error) (err error) {
+	dir := filepath.Dir(name)
+	if err := os.MkdirAll(dir, d.mode(0o777)); err != nil {
+		return err
+	}
+	temp := filepath.Join(dir, tempPrefix+rand.Text())
+	defer func() {
+		if err != nil {
+			_ = os.Remove(temp)
+		}
+		if failed, ok := errors.AsType[*fs.PathError](err); ok && failed.Path == temp {
+			err = &fs.PathError{Op: "write", Path: name, Err: failed.Err}
+		}
+	}()
+	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, d.mode(0o666))
+	if err != nil {
+		return err
+	}
+	if err = fill(f); err == nil && !d.private {
+		err = f.Sync()
+	}
+	if closeErr := f.Close(); err == nil {
+		err = closeErr
+	}
+	if err != nil {
+		return err
+	}
+	return d.rename(temp, name)
+}
+
+func (d disk) rename(from, to string) error {
+	if err := os.MkdirAll(filepath.Dir(to), d.mode(0o777)); err != nil {
+		return err
+	}
+	if err := os.Rename(from, to); err != nil || d.private {
+		return err
+	}
+	// Syncing the folder keeps renames in order across a power cut. Windows
+	// and some network file systems cannot, and the rename stands either way.
+	if dir, err := os.Open(filepath.Dir(to)); err == nil {
+		_ = dir.Sync()
+		_ = dir.Close()
+	}
+	return nil
+}
+
+func (disk) sweep(root string) error {
+	// The trailing separator follows a root that is a symbolic link.
+	return filepath.WalkDir(root+string(filepath.Separator), func(path string, e fs.DirEntry, err error) error {
+		if err == nil && !e.IsDir() && strings.HasPrefix(e.Name(), tempPrefix) {
+			err = os.Remove(path)
+		}
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil
+		}
+		return err
+	})
+}
+
+// lock takes a lock that the kernel drops with the process. It locks a file,
+// because a lock on the folder itself would not reach other NFS clients.
+func (d disk) lock(root string) (func(), error) {
+	_, err := os.Stat(root)
+	created := errors.Is(err, fs.ErrNotExist)
+	if err := os.MkdirAll(root, d.mode(0o777)); err != nil {
+		return nil, err
+	}
+	path := filepath.Join(root, lockName)
+	lock := flock.New(path, flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(d.mode(0o666)))
+	locked, err := lock.TryLock()
+	if err != nil {
+		return nil, err
+	}
+	if !locked {
+		return nil, ErrLocked
+	}
+	// The last holder may have deleted the file between our open and our lock.
+	held, _ := lock.Stat()
+	if current, _ := os.Stat(path); !os.SameFile(held, current) {
+		_ = lock.Unlock()
+		return nil, ErrLocked
+	}
+	return sync.OnceFunc(func() {
+		if runtime.GOOS == "windows" { // it deletes no file that anyone has open
+			_ = lock.Unlock()
+		}
+		_ = os.Remove(path)
+		_ = lock.Unlock()
+		if created {
+			_ = os.Remove(root) // only if the run wrote nothing
+		}
+	}), nil
+}
