@@ -1,0 +1,62 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+)
+
+// langValue is a flag that holds a language code, in its normal form.
+type langValue string
+
+func (l *langValue) String() string { return string(*l) }
+func (l *langValue) Type() string   { return "LANG" }
+
+func (l *langValue) Set(value string) error {
+	code, err := strings.ToLower(value), error(nil)
+	*l = langValue(code)
+	return err
+}
+
+// langPath is a file in a given language, written LANG=PATH. It is also a flag.
+type langPath struct{ Lang, Path string }
+
+func (p *langPath) Type() string { return "LANG=PATH" }
+
+func (p *langPath) String() string {
+	if p.Path == "" {
+		return ""
+	}
+	return p.Lang + "=" + p.Path
+}
+
+func (p *langPath) Set(value string) (err error) {
+	lang, path, _ := strings.Cut(value, "=")
+	if path == "" {
+		return fmt.Errorf("%q must be LANG=PATH, such as en=texts.txt", value)
+	}
+	p.Path = path
+	p.Lang, err = strings.ToLower(lang), error(nil)
+	return err
+}
+
+// langPaths is a LANG=PATH flag that may be repeated.
+type langPaths []langPath
+
+func (ps *langPaths) Type() string { return "LANG=PATH" }
+
+func (ps *langPaths) String() string {
+	var values []string
+	for _, p := range *ps {
+		values = append(values, p.String())
+	}
+	return strings.Join(values, ",")
+}
+
+func (ps *langPaths) Set(value string) error {
+	var p langPath
+	if err := p.Set(value); err != nil {
+		return err
+	}
+	*ps = append(*ps, p)
+	return nil
+}

@@ -1,0 +1,49 @@
+// Command twinvec learns one vector space for several languages from translated
+// sentences, and puts it to work. Each command is one file of this folder.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/twinvec/twinvec/runners"
+)
+
+// Exit statuses. The last two are what a shell reports for SIGINT and SIGPIPE.
+const (
+	exitFailed      = 1
+	exitInterrupted = 130
+	exitClosedPipe  = 141
+)
+
+func main() {
+	runners.Init()
+	os.Exit(execute())
+}
+
+func execute() int {
+	// Writing to a closed pipe then fails like any other write, so commands clean up after it.
+	signal.Ignore(syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// A second Ctrl-C ends the process at once.
+	context.AfterFunc(ctx, stop)
+
+	err := newRoot(&app{stdout: os.Stdout, stderr: os.Stderr}).ExecuteContext(ctx)
+	switch {
+	case err == nil:
+		return 0
+	case ctx.Err() != nil:
+		fmt.Fprintln(os.Stderr, "twinvec: interrupted")
+		return exitInterrupted
+	case errors.Is(err, errClosedPipe):
+		return exitClosedPipe
+	}
+	fmt.Fprintln(os.Stderr, "twinvec:", printable(strings.ReplaceAll(strings.TrimSpace(err.Error()), "\n", "; ")))
+	return exitFailed
+}

@@ -1,0 +1,171 @@
+package main
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"syscall"
+	"unicode"
+
+	"golang.org/x/term"
+	"golang.org/x/text/width"
+)
+
+// errClosedPipe ends a command quietly once the reader of its results has gone.
+var errClosedPipe = errors.New("stdout was closed")
+
+type resultWriter struct{ file *os.File }
+
+func (w resultWriter) Write(p []byte) (int, error) {
+	n, err := w.file.Write(p)
+	if errors.Is(err, syscall.EPIPE) {
+		err = errClosedPipe
+	}
+	return n, err
+}
+
+// out returns the writer for results.
+func (a *app) out() io.Writer { return resultWriter{a.stdout} }
+
+// printJSON writes a result that is not a table.
+func (a *app) printJSON(result any) error { return json.NewEncoder(a.out()).Encode(result) }
+
+func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
+
+// A table streams rows to stdout. A cell is a string, a bool, a number, or nil for "none".
+type table interface {
+	row(cells ...any) error
+	// flush writes what is buffered. Call it after the last row, and whenever input may pause.
+	flush() error
+}
+
+// table starts a table: aligned on a terminal, TSV with a header in a pipe, or a JSON object a row.
+func (a *app) table(columns ...string) table {
+	w := bufio.NewWriterSize(a.out(), 64<<10)
+	switch {
+	case a.json:
+		return &jsonTable{w: w, columns: columns}
+	case isTerminal(a.stdout):
+		return &alignedTable{w: w, rows: [][]string{columns}, widths: make([]int, len(columns))}
+	}
+	_, _ = w.WriteString(strings.Join(columns, "\t") + "\n") // flush reports the error
+	return &tsvTable{w: w}
+}
+
+type jsonTable struct {
+	w       *bufio.Writer
+	columns []string
+	line    []byte
+}
+
+func (t *jsonTable) row(cells ...any) error {
+	t.line = append(t.line[:0], '{')
+	for i, cell := range cells {
+		value, err := json.Marshal(cell)
+		if err != nil {
+			return err
+		}
+		name, _ := json.Marshal(t.columns[i])
+		t.line = append(append(append(append(t.line, name...), ':'), value...), ',')
+	}
+	t.line = append(t.line[:len(t.line)-1], '}', '\n')
+	_, err := t.w.Write(t.line)
+	return err
+}
+
+func (t *jsonTable) flush() error { return t.w.Flush() }
+
+type tsvTable struct {
+	w      *bufio.Writer
+	fields []string
+}
+
+func (t *tsvTable) row(cells ...any) error {
+	t.fields = t.fields[:0]
+	for _, cell := range cells {
+		t.fields = append(t.fields, printable(formatCell(cell)))
+	}
+	_, err := t.w.WriteString(strings.Join(t.fields, "\t") + "\n")
+	return err
+}
+
+func (t *tsvTable) flush() error { return t.w.Flush() }
+
+// alignedTable measures wide characters and accents itself, since text/tabwriter counts every rune as one column.
+type alignedTable struct {
+	w      *bufio.Writer
+	rows   [][]string
+	widths []int
+}
+
+const alignedRows = 200
+
+func (t *alignedTable) row(cells ...any) error {
+	fields := make([]string, len(cells))
+	for i, cell := range cells {
+		fields[i] = printable(formatCell(cell))
+	}
+	if t.rows = append(t.rows, fields); len(t.rows) < alignedRows {
+		return nil
+	}
+	return t.flush()
+}
+
+func (t *alignedTable) flush() error {
+	for _, fields := range t.rows {
+		for i, field := range fields {
+			t.widths[i] = max(t.widths[i], displayWidth(field))
+		}
+	}
+	for _, fields := range t.rows {
+		var line string
+		for i, field := range fields {
+			line += field + strings.Repeat(" ", t.widths[i]-displayWidth(field)+2)
+		}
+		_, _ = t.w.WriteString(strings.TrimRight(line, " ") + "\n") // Flush reports the error
+	}
+	t.rows = t.rows[:0]
+	return t.w.Flush()
+}
+
+func displayWidth(s string) (columns int) {
+	for _, r := range s {
+		switch kind := width.LookupRune(r).Kind(); {
+		case kind == width.EastAsianWide || kind == width.EastAsianFullwidth:
+			columns += 2
+		case !unicode.Is(unicode.Mn, r):
+			columns++
+		}
+	}
+	return columns
+}
+
+// formatCell gives fractions four decimals; the JSON form keeps every digit.
+func formatCell(cell any) string {
+	switch cell := cell.(type) {
+	case nil:
+		return ""
+	case string:
+		return cell
+	case float32:
+		return strconv.FormatFloat(float64(cell), 'f', 4, 32)
+	case float64:
+		return strconv.FormatFloat(cell, 'f', 4, 64)
+	}
+	return fmt.Sprint(cell)
+}
+
+// printable turns control characters into spaces, so that users' text cannot break a line or steer the terminal.
+func printable(s string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, s)
+}

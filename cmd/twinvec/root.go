@@ -1,0 +1,96 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/cobra"
+)
+
+// app holds what every command shares: the global flags and the terminal.
+type app struct {
+	json, quiet    bool
+	threads        int
+	stdout, stderr *os.File
+}
+
+var commands []func(*app) *cobra.Command
+
+// register adds a command. Each command's file calls it from init.
+func register(build func(*app) *cobra.Command) { commands = append(commands, build) }
+
+func newRoot(a *app) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "twinvec",
+		Short: "Learn one vector space for several languages from translated sentences",
+		Long: `twinvec learns one vector space for two or more languages from translated
+sentences, so that a classifier trained in one language labels text in another.
+
+Results go to stdout: a table on a terminal, TSV with a header in a pipe, JSON
+with --json. Progress goes to stderr.`,
+		Example: `  twinvec demo
+  twinvec train memory.tmx --out m
+  twinvec fit m tickets.en.csv --lang en
+  twinvec predict m tickets.fr.csv --lang fr > labelled.tsv`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRunE: func(*cobra.Command, []string) error {
+			if a.threads < 1 {
+				return fmt.Errorf("--threads is %d, but must be at least 1", a.threads)
+			}
+			return nil
+		},
+	}
+	flags := root.PersistentFlags()
+	flags.BoolVar(&a.json, "json", false, "write results as JSON, one object a line")
+	flags.BoolVarP(&a.quiet, "quiet", "q", false, "write no progress to stderr")
+	flags.IntVar(&a.threads, "threads", runtime.GOMAXPROCS(0), "threads to use; the results do not depend on it")
+	for _, build := range commands {
+		root.AddCommand(build(a))
+	}
+	return root
+}
+
+// log returns the writer for progress and notes, which --quiet silences.
+func (a *app) log() io.Writer {
+	if a.quiet {
+		return io.Discard
+	}
+	return a.stderr
+}
+
+// logf writes a line of progress.
+func (a *app) logf(format string, args ...any) {
+	_, _ = fmt.Fprintf(a.log(), format+"\n", args...)
+}
+
+// warnf writes a line about something that the user must know, even with --quiet.
+func (a *app) warnf(format string, args ...any) {
+	_, _ = fmt.Fprintln(a.stderr, "warning:", printable(fmt.Sprintf(format, args...)))
+}
+
+// positional checks the arguments against their names, as the usage line gives them.
+// The last may be optional, as in "[DOCS]", and repeated, as in "CORPUS..." or "[WORD...]".
+func positional(names ...string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < len(names) && !strings.HasPrefix(names[len(args)], "["):
+			return fmt.Errorf("%s is missing; usage: %s", strings.TrimSuffix(names[len(args)], "..."), cmd.UseLine())
+		case len(args) > len(names) && !strings.Contains(strings.Join(names, ""), "..."):
+			return fmt.Errorf("unexpected argument %q; usage: %s", args[len(names)], cmd.UseLine())
+		}
+		return nil
+	}
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
