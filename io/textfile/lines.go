@@ -1,0 +1,80 @@
+package textfile
+
+import (
+	"bufio"
+	"bytes"
+	"io"
+	"io/fs"
+)
+
+// MaxLine is the length of the longest line, in bytes.
+const MaxLine = 16 << 20
+
+// Lines calls visit with each line of a file and its number, from 1. The line is valid only during the call.
+func Lines(fsys fs.FS, name, encoding string, visit func(number int, line []byte) error) error {
+	text, err := Open(fsys, name, encoding)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = text.Close() }()
+	lines := NewScanner(text, name)
+	for lines.Scan() {
+		if err := visit(lines.Line(), lines.Bytes()); err != nil {
+			return err
+		}
+	}
+	return lines.Err()
+}
+
+// Scanner splits text at line feeds and nowhere else. Unlike bufio.Scanner, it
+// never hands out the part of a line that came before an error.
+type Scanner struct {
+	text       *bufio.Reader
+	name       string
+	number     int
+	line, long []byte
+	err        error
+}
+
+// NewScanner returns a scanner of text from [Open] or [Decode].
+func NewScanner(text io.Reader, name string) *Scanner {
+	return &Scanner{text: bufio.NewReaderSize(text, bufferSize), name: name}
+}
+
+// Scan advances to the next line and reports whether there is one.
+func (s *Scanner) Scan() bool {
+	if s.err != nil {
+		return false
+	}
+	line, err := s.text.ReadSlice('\n')
+	if err == bufio.ErrBufferFull {
+		s.long = append(s.long[:0], line...)
+		for err == bufio.ErrBufferFull && len(s.long) <= MaxLine {
+			line, err = s.text.ReadSlice('\n')
+			s.long = append(s.long, line...)
+		}
+		if line = s.long; len(line) > MaxLine {
+			err = Errorf(s.name, s.number+1, "the line is longer than the limit of %d MiB; only a line feed ends a line", MaxLine>>20)
+		}
+	}
+	if s.err = err; err != nil && (err != io.EOF || len(line) == 0) {
+		return false
+	}
+	s.number++
+	s.line = bytes.TrimSuffix(bytes.TrimSuffix(line, []byte{'\n'}), []byte{'\r'})
+	return true
+}
+
+// Bytes returns the line without its LF or CRLF. It is valid until the next Scan.
+func (s *Scanner) Bytes() []byte { return s.line }
+
+// Line returns the number of lines scanned so far.
+func (s *Scanner) Line() int { return s.number }
+
+// Err returns the error that stopped Scan, if any.
+func (s *Scanner) Err() error {
+	if s.err == io.EOF {
+		return nil
+	}
+	return Named(s.name, s.err)
+}
