@@ -7,13 +7,20 @@ package modelio
 
 import (
 	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
 
+	"github.com/twinvec/twinvec/io/checked"
 	"github.com/twinvec/twinvec/model"
 	"github.com/twinvec/twinvec/model/text"
 )
 
 // FormatVersion is the version of the folder's layout that this package writes.
 const FormatVersion = 1
+
+// ManifestName is the file that makes a folder a model.
+const ManifestName = "model.json"
 
 // Manifest is model.json. It holds no sentence, absolute path or credential.
 type Manifest struct {
@@ -23,9 +30,16 @@ type Manifest struct {
 	Settings  model.Settings `json:"settings"`
 	Tokeniser text.Tokeniser `json:"tokeniser"`
 	Languages []Language     `json:"languages"`
+	// Grams is the shortest and the longest character n-gram, for a model that has them.
+	Grams []int `json:"ngrams,omitempty"`
 	Training
-	// Files maps each role (see the Role constants and VecRole) to its file.
-	Files       map[string]File       `json:"files"`
+	// Vectors holds the vocabularies and all that queries need; Weights, the model's other parameters.
+	Vectors checked.File `json:"vectors"`
+	Weights checked.File `json:"weights"`
+	// Exports are the LANG.vec files, for other tools.
+	Exports []checked.File `json:"exports"`
+	// Report names report.html and its pictures.
+	Report []string `json:"report,omitempty"`
 	Classifiers map[string]Classifier `json:"classifiers,omitempty"`
 }
 
@@ -41,6 +55,8 @@ type Training struct {
 	Epochs []Epoch `json:"epochs"`
 	// Scores are in percent, such as "held-out retrieval" and "cldc en-fr".
 	Scores map[string]float64 `json:"scores"`
+	// Evaluated is a hash of the labelled documents behind the CLDC scores.
+	Evaluated string `json:"evaluated,omitempty"`
 	// PairsPerSecond is pairs trained over the rounds' wall time, checkpoints included.
 	PairsPerSecond float64 `json:"pairs_per_second"`
 }
@@ -82,18 +98,44 @@ type Epoch struct {
 	Retrieval float64 `json:"retrieval"`
 }
 
-// File is a file of the model folder.
-type File struct {
-	Name     string `json:"name"`
-	Size     int64  `json:"size"`
-	Checksum string `json:"xxh3"`
-}
-
 // Classifier is a stored classifier.
 type Classifier struct {
-	File File `json:"file"`
+	File checked.File `json:"file"`
 	// Model is the id of the vectors that it was fitted on. With any others it is stale.
 	Model string `json:"model_id"`
 	// Recipe tells how to fit it again. Its paths are relative to the model folder.
 	Recipe json.RawMessage `json:"recipe,omitempty"`
+}
+
+// ErrNoModel is wrapped by the error for a folder without a model.json.
+var ErrNoModel = errors.New("not a twinvec model: it has no " + ManifestName)
+
+// ReadManifest reads a folder's model.json.
+func ReadManifest(fsys fs.FS) (Manifest, error) {
+	var m Manifest
+	data, err := fs.ReadFile(fsys, ManifestName)
+	if errors.Is(err, fs.ErrNotExist) {
+		return m, ErrNoModel
+	} else if err != nil {
+		return m, err
+	}
+	// Unmarshal goes on past a field of another type, so a later format still gives its version.
+	err = json.Unmarshal(data, &m)
+	switch {
+	case m.Format > FormatVersion:
+		return m, fmt.Errorf("%s has format version %d, and this twinvec reads up to %d: upgrade twinvec", ManifestName, m.Format, FormatVersion)
+	case err != nil:
+		return m, fmt.Errorf("%s is damaged, or is not twinvec's: %w", ManifestName, err)
+	case m.Format < 1 || m.Vectors.Name == "" || len(m.Languages) == 0:
+		return m, fmt.Errorf("%s is damaged, or is not twinvec's", ManifestName)
+	}
+	return m, nil
+}
+
+func (m Manifest) writeAs(folder checked.Folder, name string) error {
+	data, err := json.MarshalIndent(m, "", "  ")
+	if err != nil {
+		return err
+	}
+	return folder.Write(name, checked.Bytes(append(data, '\n')))
 }
