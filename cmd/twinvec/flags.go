@@ -3,6 +3,8 @@ package main
 import (
 	"fmt"
 	"strings"
+
+	"github.com/twinvec/twinvec/io/langcode"
 )
 
 // langValue is a flag that holds a language code, in its normal form.
@@ -12,7 +14,7 @@ func (l *langValue) String() string { return string(*l) }
 func (l *langValue) Type() string   { return "LANG" }
 
 func (l *langValue) Set(value string) error {
-	code, err := strings.ToLower(value), error(nil)
+	code, err := langcode.Parse(value)
 	*l = langValue(code)
 	return err
 }
@@ -35,7 +37,7 @@ func (p *langPath) Set(value string) (err error) {
 		return fmt.Errorf("%q must be LANG=PATH, such as en=texts.txt", value)
 	}
 	p.Path = path
-	p.Lang, err = strings.ToLower(lang), error(nil)
+	p.Lang, err = langcode.Parse(lang)
 	return err
 }
 

@@ -4,8 +4,10 @@ package space
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
+	"github.com/twinvec/twinvec/model/kernel"
 	"github.com/twinvec/twinvec/model/text"
 	"github.com/twinvec/twinvec/model/vocab"
 )
@@ -41,4 +43,53 @@ func (s *Space) Language(code string) (*Language, error) {
 		codes = append(codes, language.Lang)
 	}
 	return nil, fmt.Errorf("the model has no language %q; it has %s", code, strings.Join(codes, ", "))
+}
+
+// WordVector writes a normalised word's vector to dst, and reports whether it
+// has one. A word outside the vocabulary is composed from its n-grams.
+func (s *Space) WordVector(dst []float32, language *Language, word string) bool {
+	if id, ok := language.ID(word); ok {
+		copy(dst, language.Vector(id))
+		return true
+	}
+	clear(dst)
+	return s.Subwords != nil && s.Subwords.Compose(dst, word)
+}
+
+// Matrix returns a view of a language's vectors.
+func (s *Space) Matrix(language *Language) kernel.Mat {
+	return kernel.Dense(language.Len(), s.Dim, language.Vectors)
+}
+
+// NewMatrix returns a matrix of zeros.
+func NewMatrix(rows, cols int) kernel.Mat {
+	return kernel.Dense(rows, cols, make([]float32, rows*cols))
+}
+
+// Normalise scales x to unit length, unless it is zero, and returns the length it had.
+func Normalise(x []float32) float32 {
+	length := float32(math.Sqrt(float64(kernel.Dot(x, x))))
+	if length > 0 {
+		kernel.Scale(x, 1/length, x)
+	}
+	return length
+}
+
+// Unit returns a copy of m whose rows have unit length. Rows of zeros stay so.
+func Unit(m kernel.Mat) kernel.Mat {
+	unit := NewMatrix(m.Rows, m.Cols)
+	for i := range m.Rows {
+		copy(unit.Row(i), m.Row(i))
+		Normalise(unit.Row(i))
+	}
+	return unit
+}
+
+// pick returns a copy of some rows of m.
+func pick(m kernel.Mat, rows []int32) kernel.Mat {
+	picked := NewMatrix(len(rows), m.Cols)
+	for i, row := range rows {
+		copy(picked.Row(i), m.Row(int(row)))
+	}
+	return picked
 }

@@ -1,0 +1,57 @@
+package space
+
+import (
+	"sync"
+
+	"github.com/twinvec/twinvec/model/kernel"
+)
+
+// textsPerTask is how many texts a thread takes at a time.
+const textsPerTask = 128
+
+// Embedder turns texts of one language into vectors of unit length. It is safe for concurrent use.
+type Embedder struct {
+	// Weighting may be replaced before the first text.
+	Weighting Weighting
+
+	space    *Space
+	language *Language
+	bags     sync.Pool
+}
+
+// NewEmbedder returns an embedder that weights words by their idf in the training text.
+func (s *Space) NewEmbedder(language *Language) *Embedder {
+	e := &Embedder{Weighting: language.Weighting(), space: s, language: language}
+	e.bags.New = func() any { return s.NewBag(language) }
+	return e
+}
+
+// Embed writes the text's vector to dst and returns its coverage. A text with nothing to go by gets zeros.
+func (e *Embedder) Embed(dst []float32, text string) (coverage float32) {
+	bag := e.bags.Get().(*Bag)
+	defer e.bags.Put(bag)
+	bag.ReadString(text)
+	e.vector(dst, bag)
+	return bag.Coverage()
+}
+
+// EmbedAll returns a row and a coverage for each text.
+func (e *Embedder) EmbedAll(team *kernel.Team, texts []string) (vectors kernel.Mat, coverage []float32) {
+	vectors, coverage = NewMatrix(len(texts), e.space.Dim), make([]float32, len(texts))
+	each(team, len(texts), func(i int) { coverage[i] = e.Embed(vectors.Row(i), texts[i]) })
+	return vectors, coverage
+}
+
+func (e *Embedder) vector(dst []float32, bag *Bag) {
+	bag.Sum(dst, e.Weighting)
+	Normalise(dst)
+}
+
+// each calls do for every index below n.
+func each(team *kernel.Team, n int, do func(i int)) {
+	team.Run((n+textsPerTask-1)/textsPerTask, func(task, _ int) {
+		for i := task * textsPerTask; i < min((task+1)*textsPerTask, n); i++ {
+			do(i)
+		}
+	})
+}

@@ -1,0 +1,152 @@
+package space
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/twinvec/twinvec/model/kernel"
+)
+
+// A tile of products stays in the second-level cache while it is scanned.
+// Threads meet, and the context is checked, after each block of queries.
+const (
+	tileRows  = 240
+	tileCols  = 384
+	blockRows = 4 * tileRows
+)
+
+var infinity = float32(math.Inf(1))
+
+// Hit is a row that a search found.
+type Hit struct {
+	Index int32
+	Score float32
+}
+
+// Neighbours holds the best hits of each query. Of equal scores the lower index comes first.
+type Neighbours struct {
+	k    int
+	hits []Hit
+	// floors holds the score that a new hit of each query has to beat.
+	floors []float32
+}
+
+func newNeighbours(queries, k int) Neighbours {
+	return Neighbours{k, slices.Repeat([]Hit{{-1, -infinity}}, queries*k), slices.Repeat([]float32{-infinity}, queries)}
+}
+
+// Of returns a query's hits, the best first. There are fewer than k only when the targets run out.
+func (n Neighbours) Of(query int) []Hit {
+	hits := n.hits[query*n.k : (query+1)*n.k]
+	for len(hits) > 0 && hits[len(hits)-1].Index < 0 {
+		hits = hits[:len(hits)-1]
+	}
+	return hits
+}
+
+// Means returns the mean score of each query's hits. With cosines it is the hubness that CSLS subtracts.
+func (n Neighbours) Means() []float32 {
+	means := make([]float32, len(n.floors))
+	for query := range means {
+		means[query] = meanScore(n.Of(query))
+	}
+	return means
+}
+
+func meanScore(hits []Hit) (mean float32) {
+	for _, hit := range hits {
+		mean += hit.Score / float32(len(hits))
+	}
+	return mean
+}
+
+// offer keeps the hit if it is among the query's best. Equal scores must come by rising index.
+func (n *Neighbours) offer(query int, hit Hit) {
+	if hit.Score > n.floors[query] {
+		hits := n.hits[query*n.k : (query+1)*n.k]
+		place := len(hits) - 1
+		for ; place > 0 && hits[place-1].Score < hit.Score; place-- {
+			hits[place] = hits[place-1]
+		}
+		hits[place] = hit
+		n.floors[query] = hits[len(hits)-1].Score
+	}
+}
+
+// Search finds, for each query, the k targets with the largest dot product plus
+// that target's bias, which may be nil. It is exact, never holds more than a
+// tile of products a thread, and fails only when ctx ends.
+func Search(ctx context.Context, team *kernel.Team, queries, targets kernel.Mat, bias []float32, k int) (Neighbours, error) {
+	s := search{queries: queries, targets: targets, bias: bias}
+	s.backward.floors = slices.Repeat([]float32{infinity}, targets.Rows)
+	return s.run(ctx, team, k)
+}
+
+// SearchBoth is Search from a to b and from b to a, for the price of one.
+func SearchBoth(ctx context.Context, team *kernel.Team, a, b kernel.Mat, k int) (fromA, fromB Neighbours, err error) {
+	s := search{queries: a, targets: b, backward: newNeighbours(b.Rows, max(min(k, a.Rows), 1))}
+	fromA, err = s.run(ctx, team, k)
+	return fromA, s.backward, err
+}
+
+type search struct {
+	queries, targets kernel.Mat
+	bias             []float32
+	backward         Neighbours
+}
+
+// run gives each thread a stripe of the targets, so that no list of hits is shared.
+func (s *search) run(ctx context.Context, team *kernel.Team, k int) (Neighbours, error) {
+	k = max(min(k, s.targets.Rows), 1)
+	forward := newNeighbours(s.queries.Rows, k)
+	stripes := min(team.Threads(), (s.targets.Rows+tileCols-1)/tileCols)
+	tiles, found := make([][]float32, stripes), make([]Neighbours, stripes)
+	for first := 0; first < s.queries.Rows; first += blockRows {
+		if err := ctx.Err(); err != nil {
+			return Neighbours{}, err
+		}
+		last := min(first+blockRows, s.queries.Rows)
+		team.Run(stripes, func(stripe, _ int) {
+			if tiles[stripe] == nil {
+				tiles[stripe] = make([]float32, min(tileRows, s.queries.Rows)*tileCols)
+			}
+			found[stripe] = s.block(tiles[stripe], first, last, s.targets.Rows*stripe/stripes, s.targets.Rows*(stripe+1)/stripes, k)
+		})
+		for _, stripe := range found {
+			for query := first; query < last; query++ {
+				for _, hit := range stripe.Of(query - first) {
+					forward.offer(query, hit)
+				}
+			}
+		}
+	}
+	return forward, nil
+}
+
+// block compares queries first up to last with targets left up to right.
+func (s *search) block(scratch []float32, first, last, left, right, k int) Neighbours {
+	found := newNeighbours(last-first, k)
+	for col := left; col < right; col += tileCols {
+		targets := s.targets.Slice(col, min(col+tileCols, right))
+		floors := s.backward.floors[col : col+targets.Rows]
+		for row := first; row < last; row += tileRows {
+			queries := s.queries.Slice(row, min(row+tileRows, last))
+			tile := kernel.Dense(queries.Rows, targets.Rows, scratch)
+			kernel.Mul(tile, queries, targets, kernel.TransB)
+			for i := range tile.Rows {
+				scores, query := tile.Row(i), row+i
+				if s.bias != nil {
+					kernel.Axpy(scores, 1, s.bias[col:col+len(scores)])
+				}
+				for j := 0; j < len(scores); j++ {
+					if j += kernel.FirstAbove(scores[j:], floors[j:], found.floors[query-first]); j < len(scores) {
+						found.offer(query-first, Hit{int32(col + j), scores[j]})
+						s.backward.offer(col+j, Hit{int32(query), scores[j]})
+					}
+				}
+			}
+		}
+	}
+	return found
+}
