@@ -1,33 +1,114 @@
 package kernel
 
 import (
+	"runtime"
 	"sync"
 	"sync/atomic"
+	"time"
 )
+
+// patience is how long a thread looks for work before it sleeps: about what waking it would cost.
+const patience = 50 * time.Microsecond
 
 // Team runs the tasks of a step on several threads. Work is split into tasks
 // without regard to the number of threads, so that number changes no bit.
-type Team struct{ threads int }
+type Team struct {
+	job atomic.Pointer[job]
+	// awake says which threads have a goroutine. One that finds no work ends, so an idle team has none.
+	awake    []atomic.Bool
+	patience time.Duration
+}
+
+type job struct {
+	tasks          int64
+	do             func(task, thread int)
+	next, finished atomic.Int64
+	done           sync.WaitGroup
+	failure        atomic.Pointer[any]
+}
 
 // NewTeam returns a team of this many threads, the caller's included. It needs no closing.
-func NewTeam(threads int) *Team { return &Team{threads: max(threads, 1)} }
+func NewTeam(threads int) *Team {
+	t := &Team{awake: make([]atomic.Bool, max(threads, 1))}
+	if threads <= runtime.GOMAXPROCS(0) {
+		t.patience = patience
+	}
+	return t
+}
 
 // Threads returns the size of the team.
-func (t *Team) Threads() int { return t.threads }
+func (t *Team) Threads() int { return len(t.awake) }
 
-// Run calls do for each task from 0 up to tasks, and waits for all of them.
+// Run calls do for each task from 0 up to tasks, and waits for all of them. Tasks start in order.
 // thread is below Threads and picks scratch memory. Calls to Run must not overlap.
+// If a task panics, Run panics with the same value.
 func (t *Team) Run(tasks int, do func(task, thread int)) {
-	var next atomic.Int64
-	work := func(thread int) {
-		for task := int(next.Add(1)) - 1; task < tasks; task = int(next.Add(1)) - 1 {
-			do(task, thread)
+	threads := min(t.Threads(), tasks)
+	if threads <= 1 {
+		for task := range tasks {
+			do(task, 0)
+		}
+		return
+	}
+	j := &job{tasks: int64(tasks), do: do}
+	j.done.Add(1)
+	t.job.Store(j)
+	for thread := 1; thread < threads; thread++ {
+		if t.awake[thread].CompareAndSwap(false, true) {
+			go t.help(thread)
 		}
 	}
-	var helpers sync.WaitGroup
-	for thread := 1; thread < min(t.threads, tasks); thread++ {
-		helpers.Go(func() { work(thread) })
+	j.work(0)
+	t.spin(func() bool { return j.finished.Load() == j.tasks })
+	j.done.Wait()
+	t.job.Store(nil)
+	if failure := j.failure.Load(); failure != nil {
+		panic(*failure)
 	}
-	work(0)
-	helpers.Wait()
+}
+
+func (t *Team) help(thread int) {
+	var j *job
+	found := func() bool {
+		j = t.job.Load()
+		return j != nil && j.next.Load() < j.tasks
+	}
+	for {
+		for t.spin(found) {
+			j.work(thread)
+		}
+		t.awake[thread].Store(false)
+		// A job that came just now saw this thread awake, and started no other.
+		if !found() || !t.awake[thread].CompareAndSwap(false, true) {
+			return
+		}
+	}
+}
+
+// spin reports whether ready came true within the team's patience.
+func (t *Team) spin(ready func() bool) bool {
+	for start := time.Now(); !ready(); {
+		if time.Since(start) >= t.patience {
+			return false
+		}
+	}
+	return true
+}
+
+func (j *job) work(thread int) {
+	for task := j.next.Add(1) - 1; task < j.tasks; task = j.next.Add(1) - 1 {
+		j.run(int(task), thread)
+	}
+}
+
+func (j *job) run(task, thread int) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			j.failure.CompareAndSwap(nil, new(cause))
+		}
+		if j.finished.Add(1) == j.tasks {
+			j.done.Done()
+		}
+	}()
+	j.do(task, thread)
 }

@@ -1,0 +1,39 @@
+package kernel
+
+// Mat is a row-major view of a matrix: element (i, j) is Data[i*Stride+j].
+type Mat struct {
+	Rows, Cols, Stride int
+	Data               []float32
+}
+
+// Dense views data as a matrix without gaps between its rows.
+func Dense(rows, cols int, data []float32) Mat {
+	return Mat{Rows: rows, Cols: cols, Stride: cols, Data: data[:rows*cols]}
+}
+
+// Row returns a view of row i.
+func (m Mat) Row(i int) []float32 { return m.Data[i*m.Stride : i*m.Stride+m.Cols] }
+
+// Slice returns a view of rows from up to to.
+func (m Mat) Slice(from, to int) Mat {
+	return Mat{Rows: to - from, Cols: m.Cols, Stride: m.Stride, Data: m.Data[min(from*m.Stride, len(m.Data)):]}
+}
+
+// Columns returns a view of columns from up to to.
+func (m Mat) Columns(from, to int) Mat {
+	return Mat{Rows: m.Rows, Cols: to - from, Stride: m.Stride, Data: m.Data[min(from, len(m.Data)):]}
+}
+
+// shape returns the size of m or of its transpose, and panics if Data does not hold it all.
+func (m Mat) shape(transposed bool) (rows, cols int) {
+	if m.Rows < 0 || m.Cols < 0 || m.Stride < 0 {
+		panic("kernel: a matrix has a negative size")
+	}
+	if m.Rows > 0 && m.Cols > 0 {
+		need((m.Rows-1)*m.Stride+m.Cols, m.Data)
+	}
+	if transposed {
+		return m.Cols, m.Rows
+	}
+	return m.Rows, m.Cols
+}
