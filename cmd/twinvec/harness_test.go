@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 )
 
@@ -134,4 +135,28 @@ func readFile(t testing.TB, path string) string {
 		t.Fatal(err)
 	}
 	return string(data)
+}
+
+var demoOnce struct {
+	sync.Once
+	outcome
+}
+
+// demoModel returns the folder of an English-German model that is trained once. Do not change it.
+func demoModel(t testing.TB) string {
+	t.Helper()
+	folder := filepath.Join(sharedDir, "demo-model")
+	demoOnce.Do(func() { demoOnce.outcome = run(t, "demo", "--out", folder) })
+	demoOnce.ok(t)
+	return folder
+}
+
+// copyOfDemoModel returns a demo model that the test may change.
+func copyOfDemoModel(t testing.TB) string {
+	t.Helper()
+	folder := filepath.Join(t.TempDir(), "model")
+	if err := os.CopyFS(folder, os.DirFS(demoModel(t))); err != nil {
+		t.Fatal(err)
+	}
+	return folder
 }
