@@ -54,7 +54,7 @@ func appendRow(buf []byte, row []float32) (_ []byte, finite bool) {
 		out, size := buf[end:end+numberRoom], math.Abs(float64(x))
 		out[0], out[1] = ' ', '-'
 		if common := size >= 1e-4 && size < 9.9999; !common {
-			if math.IsNaN(size) || math.IsInf(size, 0) {
+			if !isFinite(size) {
 				return nil, false
 			}
 			end += len(strconv.AppendFloat(out[:1], float64(x), 'g', significantDigits, 32))
