@@ -1,0 +1,193 @@
+package docio
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/twinvec/twinvec/io/tableio"
+)
+
+const none = -1
+
+// columns says which column has which role.
+type columns struct {
+	names           []string
+	id, label, lang int
+	text            []int
+}
+
+// givenColumns starts from the columns that the options give.
+func givenColumns(names []string, o Options) (c columns, err error) {
+	c = columns{names: names, id: none, label: none, lang: none}
+	for _, given := range []struct {
+		role
+		value  string
+		column *int
+	}{{idRole, o.IDColumn, &c.id}, {labelRole, o.LabelColumn, &c.label}, {langRole, o.LangColumn, &c.lang}} {
+		if given.value == "" {
+			continue
+		}
+		if *given.column, err = given.resolve(given.value, names); err != nil {
+			return c, err
+		}
+	}
+	for _, value := range o.TextColumns {
+		column, err := textRole.resolve(value, names)
+		if err != nil {
+			return c, err
+		}
+		if column == c.label {
+			return c, fmt.Errorf("column %q is given as both the label and the text", names[column])
+		}
+		c.text = append(c.text, column)
+	}
+	return c, nil
+}
+
+// free returns the names, with those of columns that have a role made empty.
+func (c *columns) free() []string {
+	names := slices.Clone(c.names)
+	for _, column := range append([]int{c.id, c.label, c.lang}, c.text...) {
+		if column != none {
+			names[column] = ""
+		}
+	}
+	return names
+}
+
+// left returns the named columns that have no role.
+func (c *columns) left() []int {
+	return matching(c.free(), func(name string) bool { return name != "" })
+}
+
+// byName fills the open roles from the header. A last column takes the last open role.
+func (c *columns) byName(labelled bool) error {
+	if found := idRole.candidates(c.free()); c.id == none && len(found) > 0 {
+		c.id = found[0]
+	}
+	if found := langRole.candidates(c.free()); c.lang == none && len(found) == 1 {
+		c.lang = found[0]
+	}
+	labels := labelRole.candidates(c.free())
+	if c.label == none && len(labels) == 1 {
+		c.label = labels[0]
+	}
+	if c.text == nil {
+		found := textRole.candidates(c.free())
+		if len(found) == 0 {
+			found = c.left()
+		}
+		if len(found) != 1 {
+			return fmt.Errorf("cannot tell which column holds the text; give --text-column one or more of %s", list(c.names))
+		}
+		c.text = found
+	}
+	if labelled && c.label == none {
+		found := c.left()
+		if len(found) == 0 {
+			return fmt.Errorf("found no column of labels among %s; give one with --label-column", list(c.names))
+		} else if len(found) > 1 {
+			return fmt.Errorf("cannot tell which column holds the label; give --label-column one of %s", list(c.names))
+		}
+		c.label = found[0]
+	}
+	return nil
+}
+
+// byContent fills the open roles of a table without a header: a text, and beside it a label or an id.
+func (c *columns) byContent(sample []tableio.Row, o Options) error {
+	left := slices.DeleteFunc(c.left(), func(column int) bool { return profile(sample, column).bytes == 0 })
+	if c.text == nil {
+		if len(left) == 0 || len(left) > 2 {
+			return unknownHeader(sample, o)
+		}
+		if first, last := profile(sample, left[0]), profile(sample, left[len(left)-1]); first.bytes > last.bytes && first.wordy > last.wordy && first.distinct >= last.distinct {
+			slices.Reverse(left)
+		}
+		c.text, left = left[len(left)-1:], left[:len(left)-1]
+	}
+	switch {
+	case o.Labelled && c.label == none && len(left) != 1:
+		return unknownHeader(sample, o)
+	case len(left) != 1:
+	case c.label == none && (o.Labelled || holdsLabels(sample, left[0], o.Labels)):
+		c.label = left[0]
+	case c.id == none:
+		c.id = left[0]
+	}
+	return nil
+}
+
+func unknownHeader(sample []tableio.Row, o Options) error {
+	flags := "--text-column"
+	if o.Labelled {
+		flags = "--label-column and --text-column"
+	}
+	return fmt.Errorf("cannot tell the columns from the first row, %s; give %s, by name if that is a header and else by number", list(sample[0].Cells), flags)
+}
+
+type columnProfile struct{ distinct, bytes, wordy int }
+
+func profile(sample []tableio.Row, column int) (p columnProfile) {
+	seen := map[string]bool{}
+	for _, row := range sample {
+		value := strings.TrimSpace(cell(row.Cells, column))
+		seen[value] = true
+		if p.bytes += len(value); isLong(value) {
+			p.wordy++
+		}
+	}
+	p.distinct = len(seen)
+	return p
+}
+
+// holdsLabels tells a column of labels from one of ids.
+func holdsLabels(sample []tableio.Row, column int, labels []string) bool {
+	if labels == nil {
+		return 2*profile(sample, column).distinct <= len(sample)
+	}
+	known := 0
+	for _, row := range sample {
+		if slices.Contains(labels, strings.TrimSpace(cell(row.Cells, column))) {
+			known++
+		}
+	}
+	return 2*known > len(sample)
+}
+
+// looksLikeHeader reports whether the first row names columns in words that we do not know.
+func (c *columns) looksLikeHeader(sample []tableio.Row) bool {
+	first, rest := sample[0].Cells, sample[1:]
+	if len(rest) == 0 || slices.ContainsFunc(first, isLong) || strings.ContainsAny(strings.Join(first, ""), ".!?。") {
+		return false
+	}
+	switch {
+	case c.label != none && c.label < len(first):
+		return !recurs(first, c.label, rest) && 2*profile(rest, c.text[0]).wordy > len(rest) && profile(rest, c.label).distinct < len(rest)
+	case c.id != none:
+		return !strings.ContainsAny(cell(first, c.id), digits) && strings.ContainsAny(cell(rest[0].Cells, c.id), digits)
+	}
+	return false
+}
+
+const digits = "0123456789"
+
+func (c *columns) String() string {
+	var parts []string
+	for _, part := range []struct {
+		role    string
+		columns []int
+	}{{"text", c.text}, {"label", []int{c.label}}, {"id", []int{c.id}}, {"language", []int{c.lang}}} {
+		var names []string
+		for _, column := range part.columns {
+			if column != none {
+				names = append(names, c.names[column])
+			}
+		}
+		if names != nil {
+			parts = append(parts, part.role+" from "+list(names))
+		}
+	}
+	return strings.Join(parts, ", ")
+}

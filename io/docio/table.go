@@ -1,0 +1,132 @@
+package docio
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/twinvec/twinvec/io/tableio"
+	"github.com/twinvec/twinvec/io/textfile"
+)
+
+// tableReader turns rows into documents.
+type tableReader struct {
+	columns
+	table *tableio.Reader
+	// header is nil for a table without one. Lines up to skip hold it, and titles.
+	header      []string
+	skip, count int
+}
+
+func (r *Reader) readTable(table *tableio.Reader, o Options) error {
+	t := &tableReader{table: table, header: table.Keys}
+	sample, sampleErr := table.Sample()
+	if len(sample) == 0 {
+		r.Columns, r.Layout = []string{"text"}, "no rows"
+		r.next = func() (Document, error) { return Document{}, io.EOF }
+		return sampleErr
+	}
+	if err := t.chooseColumns(sample, o); err != nil {
+		if sampleErr != nil {
+			return sampleErr
+		}
+		return err
+	}
+	r.Columns, r.Layout, r.HasLang, r.next = t.names, t.String(), t.lang != none, t.next
+	if table.Format == tableio.CSV {
+		r.Separator = table.Separator
+	}
+	return nil
+}
+
+func (t *tableReader) chooseColumns(sample []tableio.Row, o Options) (err error) {
+	if t.header == nil {
+		if at := findHeader(sample, o); at >= 0 {
+			t.header, t.skip = sample[at].Cells, sample[at].Line
+		}
+	}
+	if t.header != nil {
+		if t.columns, err = givenColumns(t.header, o); err != nil {
+			return err
+		}
+		return t.byName(o.Labelled)
+	}
+	names := make([]string, commonLength(sample))
+	for i := range names {
+		names[i] = "column " + strconv.Itoa(i+1)
+	}
+	if t.columns, err = givenColumns(names, o); err != nil {
+		return unknownHeader(sample, o)
+	}
+	if err := t.byContent(sample, o); err != nil {
+		return err
+	}
+	if len(o.TextColumns) == 0 && t.looksLikeHeader(sample) {
+		return unknownHeader(sample, o)
+	}
+	return nil
+}
+
+// commonLength returns the most common number of cells in a row, and at least 2 if any row has.
+func commonLength(sample []tableio.Row) int {
+	counts, length := map[int]int{}, 1
+	for _, row := range sample {
+		if n := len(row.Cells); n > 1 {
+			if counts[n]++; counts[n] > counts[length] {
+				length = n
+			}
+		}
+	}
+	return length
+}
+
+func (t *tableReader) next() (Document, error) {
+	row, err := t.table.Next()
+	// Files that were joined repeat their header.
+	for err == nil && (row.Line <= t.skip || row.Blank() || len(t.header) > 1 && slices.Equal(row.Cells, t.header)) {
+		row, err = t.table.Next()
+	}
+	if err != nil {
+		return Document{}, err
+	}
+	cells, err := t.fit(row.Cells)
+	if err != nil {
+		return Document{}, &textfile.Error{Name: t.table.Name, Line: row.Line, Err: err}
+	}
+	t.count++
+	doc := Document{ID: cell(cells, t.id), Label: cell(cells, t.label), Lang: cell(cells, t.lang), Text: cells[t.text[0]], Line: row.Line, Cells: cells}
+	if t.id == none {
+		doc.ID = strconv.Itoa(t.count)
+	}
+	for _, column := range t.text[1:] {
+		doc.Text += " " + cells[column]
+	}
+	if t.header == nil {
+		if doc.Text, err = unquoteBytes(doc.Text); err != nil {
+			return Document{}, &textfile.Error{Name: t.table.Name, Line: row.Line, Err: err}
+		}
+	}
+	return doc, nil
+}
+
+// fit returns one cell for each column, or says why the row's cells may be in the wrong ones.
+func (t *tableReader) fit(cells []string) ([]string, error) {
+	width, last := len(t.names), slices.Max(t.text)
+	switch {
+	case len(cells) == width:
+		return cells, nil
+	case len(cells) < width && (len(cells) > max(last, 1) || t.table.Format == tableio.XLSX):
+		return append(cells, make([]string, width-len(cells))...), nil
+	case len(cells) > width && (filled(cells[width:]) == 0 || t.table.Format == tableio.XLSX):
+		return cells[:width], nil
+	case len(cells) > width && t.table.Format == tableio.TSV && last == width-1 && width <= 2:
+		return append(cells[:last], strings.Join(cells[last:], "\t")), nil
+	case t.table.Format == tableio.TSV && len(cells) == 1:
+		return nil, errors.New("the line has no tab, unlike the others; if the file is plain text, give --format text")
+	}
+	return nil, fmt.Errorf("the row has %d cells where the table has %d; quote text that holds %q or a line break, or give another --separator",
+		len(cells), width, t.table.Separator)
+}

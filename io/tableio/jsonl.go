@@ -1,0 +1,109 @@
+package tableio
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+)
+
+// keyLines is how many lines of JSONL are searched for the names of the columns.
+const keyLines = 200
+
+// jsonLines parses one JSON object a line. Nested objects give columns such as "translation.en".
+type jsonLines struct {
+	in      *lookahead
+	names   []string
+	columns map[string]int
+}
+
+func newJSONLines(in *lookahead) (*jsonLines, error) {
+	j := &jsonLines{in: in, columns: map[string]int{}}
+	for at := 0; at < keyLines || len(j.names) == 0; at++ {
+		err := j.fields(at, func(name, _ string) {
+			if _, ok := j.columns[name]; !ok {
+				j.columns[name], j.names = len(j.names), append(j.names, name)
+			}
+		})
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return j, nil
+}
+
+func (j *jsonLines) parse(at int) (cells []string, used int, err error) {
+	cells = make([]string, len(j.names))
+	err = j.fields(at, func(name, value string) {
+		if column, ok := j.columns[name]; ok {
+			cells[column] = value
+		}
+	})
+	return cells, 1, err
+}
+
+func (j *jsonLines) fields(at int, visit func(name, value string)) error {
+	unit, err := j.in.peek(at)
+	if err != nil || strings.TrimSpace(unit.text) == "" {
+		return err
+	}
+	if err := flatten([]byte(unit.text), "", visit); err != nil {
+		return j.in.locate(unit.line, fmt.Errorf("JSONL has one JSON object on each line: %w", err))
+	}
+	return nil
+}
+
+// maxNesting is how deep objects become columns. Deeper ones stay JSON text.
+const maxNesting = 4
+
+// flatten visits an object's fields in their order, which a map would lose.
+func flatten(object []byte, prefix string, visit func(name, value string)) error {
+	decoder := json.NewDecoder(bytes.NewReader(object))
+	if open, _ := decoder.Token(); open != json.Delim('{') {
+		return errors.New("this line does not start with {")
+	}
+	for decoder.More() {
+		key, err := decoder.Token()
+		if err != nil {
+			return err
+		}
+		var value json.RawMessage
+		if err := decoder.Decode(&value); err != nil {
+			return err
+		}
+		name := prefix + key.(string)
+		if value[0] != '{' || strings.Count(prefix, ".") >= maxNesting {
+			visit(name, cellOf(value))
+		} else if err := flatten(value, name+".", visit); err != nil {
+			return err
+		}
+	}
+	if _, err := decoder.Token(); err != nil {
+		return errors.New("this one does not end")
+	}
+	if len(bytes.TrimSpace(object[decoder.InputOffset():])) > 0 {
+		return errors.New("this line goes on after it")
+	}
+	return nil
+}
+
+// cellOf keeps numbers as they are spelt, since a long id does not survive a float.
+func cellOf(value json.RawMessage) string {
+	var text string
+	switch {
+	case value[0] == '"' && bytes.IndexByte(value, '\\') < 0:
+		return string(value[1 : len(value)-1])
+	case json.Unmarshal(value, &text) == nil:
+		return text
+	}
+	return string(value)
+}
+
+func isObject(line string) bool {
+	line = strings.TrimSpace(line)
+	return strings.HasPrefix(line, `{"`) || strings.HasPrefix(line, "{") && json.Valid([]byte(line))
+}
