@@ -1,0 +1,29 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/twinvec/twinvec/io/docio"
+	"github.com/twinvec/twinvec/io/tableio"
+)
+
+// addTableFlags adds the flags that say how a table is saved.
+func addTableFlags(cmd *cobra.Command, o *tableio.Options) {
+	flags := cmd.Flags()
+	flags.StringVar((*string)(&o.Format), "format", "", "csv, tsv, xlsx, jsonl or text (default: by the file's name and content)")
+	flags.StringVar(&o.Encoding, "encoding", "", "encoding of text that is not UTF-8 and has no byte order mark, such as windows-1252")
+	flags.StringVar(&o.Separator, "separator", "", "the character between cells, or tab (default: by the content)")
+	flags.StringVar(&o.Sheet, "sheet", "", "the sheet of a workbook that has several")
+}
+
+// addDocumentFlags adds the table flags, and those that choose columns. Set o.Labelled first.
+func addDocumentFlags(cmd *cobra.Command, o *docio.Options) {
+	addTableFlags(cmd, &o.Options)
+	flags := cmd.Flags()
+	flags.StringSliceVar(&o.TextColumns, "text-column", nil, "column of the text, by name or number; several are joined")
+	if o.Labelled {
+		flags.StringVar(&o.LabelColumn, "label-column", "", "column of the label, by name or number")
+	} else {
+		flags.StringVar(&o.IDColumn, "id-column", "", "column of the id, by name or number")
+	}
+}

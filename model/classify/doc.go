@@ -1,0 +1,2 @@
+// Package classify labels documents by their vectors.
+package classify

@@ -1,0 +1,94 @@
+package classify
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"github.com/twinvec/twinvec/model/kernel"
+)
+
+// Linear gives each class a score that is linear in a document's vector.
+type Linear struct {
+	// Weights has a row for each class.
+	Weights kernel.Mat
+	Bias    []float32
+}
+
+func newLinear(classes, dim int) *Linear {
+	return &Linear{Weights: kernel.Dense(classes, dim, make([]float32, classes*dim)), Bias: make([]float32, classes)}
+}
+
+// Predict returns the class with the highest score; of equal ones, the first.
+func (l *Linear) Predict(x []float32) (class int) {
+	best := float32(math.Inf(-1))
+	for k, bias := range l.Bias {
+		if score := kernel.Dot(l.Weights.Row(k), x) + bias; score > best {
+			class, best = k, score
+		}
+	}
+	return class
+}
+
+// PerceptronEpochs is the number of passes in Klementiev et al. (2012).
+const PerceptronEpochs = 10
+
+// Perceptron trains the averaged perceptron of Klementiev et al. on the rows of x, whose
+// classes are y. It has no bias, and every epoch takes the rows in one shuffled order.
+func Perceptron(x kernel.Mat, y []int, classes int, seed uint64) *Linear {
+	current, average := newLinear(classes, x.Cols), newLinear(classes, x.Cols)
+	order := rand.New(rand.NewPCG(seed, 0)).Perm(x.Rows)
+	steps := PerceptronEpochs * x.Rows
+	for step := range steps {
+		i := order[step%x.Rows]
+		guess := current.Predict(x.Row(i))
+		if guess == y[i] {
+			continue
+		}
+		// An update counts in the average for every step that is left.
+		share := float32(steps-step) / float32(steps)
+		kernel.Axpy(current.Weights.Row(y[i]), 1, x.Row(i))
+		kernel.Axpy(current.Weights.Row(guess), -1, x.Row(i))
+		kernel.Axpy(average.Weights.Row(y[i]), share, x.Row(i))
+		kernel.Axpy(average.Weights.Row(guess), -share, x.Row(i))
+	}
+	return average
+}
+
+// SVM trains one linear SVM for each class against the rest, with cost c. It is LIBLINEAR's
+// default: squared hinge loss, a regularised bias, and dual coordinate descent (Hsieh et al. 2008).
+func SVM(x kernel.Mat, y []int, classes int, c float64, seed uint64) *Linear {
+	const maxEpochs, tolerance = 1000, 0.01
+	svm, random := newLinear(classes, x.Cols), rand.New(rand.NewPCG(seed, 0))
+	ridge := float32(1 / (2 * c))
+	curvature := make([]float32, x.Rows)
+	for i := range curvature {
+		curvature[i] = kernel.Dot(x.Row(i), x.Row(i)) + 1 + ridge
+	}
+	order := random.Perm(x.Rows)
+	for class := range classes {
+		w, bias, alpha := svm.Weights.Row(class), &svm.Bias[class], make([]float32, x.Rows)
+		for range maxEpochs {
+			random.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
+			var violation float32
+			for _, i := range order {
+				sign := float32(-1)
+				if y[i] == class {
+					sign = 1
+				}
+				gradient := sign*(kernel.Dot(w, x.Row(i))+*bias) - 1 + ridge*alpha[i]
+				step := max(-alpha[i], -gradient/curvature[i])
+				if step == 0 {
+					continue
+				}
+				violation = max(violation, gradient, -gradient)
+				alpha[i] += step
+				kernel.Axpy(w, sign*step, x.Row(i))
+				*bias += sign * step
+			}
+			if violation < tolerance {
+				break
+			}
+		}
+	}
+	return svm
+}
