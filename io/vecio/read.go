@@ -41,7 +41,7 @@ func Read(fsys fs.FS, name string) (*Vectors, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close() //nolint:errcheck // only read from
+	defer func() { _ = file.Close() }()
 	in := bufio.NewReaderSize(file, bufferSize)
 	start, err := in.Peek(bufferSize)
 	if err != nil && !errors.Is(err, io.EOF) {
