@@ -107,6 +107,40 @@ func largest(x []float32) float32 {
 }
 
 //go:noescape
+func lstmBackwardAVX512(gates, dc, dh, c, before []float32, coarse float32)
+
+//go:noescape
+func lstmBackwardAVX2(gates, dc, dh, c, before []float32, coarse float32)
+
+func lstmBackward(gates, dc, dh, c, before []float32, coarse float32) {
+	switch path {
+	case avx512:
+		lstmBackwardAVX512(gates, dc, dh, c, before, coarse)
+	case avx2:
+		lstmBackwardAVX2(gates, dc, dh, c, before, coarse)
+	default:
+		lstmBackwardGo(gates, dc, dh, c, before, coarse)
+	}
+}
+
+//go:noescape
+func lstmForwardAVX512(h, c, gates, input, before []float32)
+
+//go:noescape
+func lstmForwardAVX2(h, c, gates, input, before []float32)
+
+func lstmForward(h, c, gates, input, before []float32) {
+	switch path {
+	case avx512:
+		lstmForwardAVX512(h, c, gates, input, before)
+	case avx2:
+		lstmForwardAVX2(h, c, gates, input, before)
+	default:
+		lstmForwardGo(h, c, gates, input, before)
+	}
+}
+
+//go:noescape
 func scaledAVX512(y []float32, a float32, x []float32)
 
 //go:noescape

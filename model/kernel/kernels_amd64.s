@@ -1709,6 +1709,1156 @@ done5:
 	VZEROUPPER
 	RET
 
+// func lstmBackwardAVX512(gates []float32, dc []float32, dh []float32, c []float32, before []float32, coarse float32)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·lstmBackwardAVX512(SB), NOSPLIT, $0-124
+	MOVQ         c_len+80(FP), AX
+	VBROADCASTSS coarse+120(FP), Z0
+	MOVQ         gates_base+0(FP), CX
+	LEAQ         (CX)(AX*4), DX
+	LEAQ         (DX)(AX*4), BX
+	LEAQ         (BX)(AX*4), SI
+	MOVQ         dc_base+24(FP), DI
+	MOVQ         dh_base+48(FP), R8
+	MOVQ         c_base+72(FP), R9
+	MOVQ         before_base+96(FP), R10
+	XORQ         R11, R11
+	CMPQ         AX, $0x00000010
+	JL           done2
+
+loop1:
+	VMOVUPS      (R9)(R11*4), Z1
+	VMOVUPS      const3f800000<>+0(SB), Z2
+	VMOVUPS      const40000000<>+0(SB), Z3
+	VADDPS       Z1, Z1, Z1
+	VMOVUPS      constc2ae0000<>+0(SB), Z4
+	VMOVUPS      const42ae0000<>+0(SB), Z5
+	VMINPS       Z1, Z5, Z1
+	VMAXPS       Z1, Z4, Z1
+	VMOVUPS      const4b40007f<>+0(SB), Z4
+	VFMADD231PS  const3fb8aa3b<>+0(SB), Z1, Z4
+	VSUBPS       const4b40007f<>+0(SB), Z4, Z5
+	VFNMADD231PS const3f318000<>+0(SB), Z5, Z1
+	VFNMADD231PS constb95e8083<>+0(SB), Z5, Z1
+	VMOVUPS      const3c07d419<>+0(SB), Z5
+	VFMADD213PS  const3d2b9d2a<>+0(SB), Z1, Z5
+	VFMADD213PS  const3e2aad35<>+0(SB), Z1, Z5
+	VFMADD213PS  const3efffee3<>+0(SB), Z1, Z5
+	VFMADD213PS  const3f7ffffb<>+0(SB), Z1, Z5
+	VFMADD213PS  const3f800000<>+0(SB), Z1, Z5
+	VPSLLD       $0x17, Z4, Z4
+	VMULPS       Z4, Z5, Z1
+	VADDPS       const3f800000<>+0(SB), Z1, Z1
+	VDIVPS       Z1, Z3, Z1
+	VSUBPS       Z1, Z2, Z1
+	VMOVUPS      (R8)(R11*4), Z2
+	VMOVUPS      (SI)(R11*4), Z3
+	VMULPS       Z1, Z2, Z4
+	VMULPS       Z3, Z3, Z5
+	VSUBPS       Z5, Z3, Z5
+	VMOVUPS      Z0, Z6
+	VFMADD231PS  Z5, Z4, Z6
+	VSUBPS       Z0, Z6, Z4
+	VMOVUPS      Z4, (SI)(R11*4)
+	VMULPS       Z3, Z2, Z2
+	VMOVUPS      const3f800000<>+0(SB), Z3
+	VMULPS       Z1, Z1, Z1
+	VSUBPS       Z1, Z3, Z1
+	VMOVUPS      (DI)(R11*4), Z3
+	VMOVUPS      Z3, Z3
+	VFMADD231PS  Z1, Z2, Z3
+	VMOVUPS      (CX)(R11*4), Z1
+	VMOVUPS      (DX)(R11*4), Z2
+	VMOVUPS      (BX)(R11*4), Z4
+	VMULPS       Z4, Z3, Z5
+	VMULPS       Z1, Z1, Z6
+	VSUBPS       Z6, Z1, Z6
+	VMOVUPS      Z0, Z7
+	VFMADD231PS  Z6, Z5, Z7
+	VSUBPS       Z0, Z7, Z5
+	VMOVUPS      Z5, (CX)(R11*4)
+	VMOVUPS      (R10)(R11*4), Z5
+	VMULPS       Z5, Z3, Z5
+	VMULPS       Z2, Z2, Z6
+	VSUBPS       Z6, Z2, Z6
+	VMOVUPS      Z0, Z7
+	VFMADD231PS  Z6, Z5, Z7
+	VSUBPS       Z0, Z7, Z5
+	VMOVUPS      Z5, (DX)(R11*4)
+	VMULPS       Z1, Z3, Z1
+	VMOVUPS      const3f800000<>+0(SB), Z5
+	VMULPS       Z4, Z4, Z4
+	VSUBPS       Z4, Z5, Z4
+	VMOVUPS      Z0, Z5
+	VFMADD231PS  Z4, Z1, Z5
+	VSUBPS       Z0, Z5, Z1
+	VMOVUPS      Z1, (BX)(R11*4)
+	VMOVUPS      Z0, Z1
+	VFMADD231PS  Z2, Z3, Z1
+	VSUBPS       Z0, Z1, Z1
+	VMOVUPS      Z1, (DI)(R11*4)
+	ADDQ         $0x00000010, R11
+	SUBQ         $0x00000010, AX
+	CMPQ         AX, $0x00000010
+	JGE          loop1
+
+done2:
+	TESTQ        AX, AX
+	JZ           done3
+	LEAQ         (AX), AX
+	MOVQ         $-1, R12
+	BZHIQ        AX, R12, R12
+	KMOVW        R12, K1
+	VMOVUPS.Z    (R9)(R11*4), K1, Z1
+	VMOVUPS      const3f800000<>+0(SB), Z2
+	VMOVUPS      const40000000<>+0(SB), Z3
+	VADDPS       Z1, Z1, Z1
+	VMOVUPS      constc2ae0000<>+0(SB), Z4
+	VMOVUPS      const42ae0000<>+0(SB), Z5
+	VMINPS       Z1, Z5, Z1
+	VMAXPS       Z1, Z4, Z1
+	VMOVUPS      const4b40007f<>+0(SB), Z4
+	VFMADD231PS  const3fb8aa3b<>+0(SB), Z1, Z4
+	VSUBPS       const4b40007f<>+0(SB), Z4, Z5
+	VFNMADD231PS const3f318000<>+0(SB), Z5, Z1
+	VFNMADD231PS constb95e8083<>+0(SB), Z5, Z1
+	VMOVUPS      const3c07d419<>+0(SB), Z5
+	VFMADD213PS  const3d2b9d2a<>+0(SB), Z1, Z5
+	VFMADD213PS  const3e2aad35<>+0(SB), Z1, Z5
+	VFMADD213PS  const3efffee3<>+0(SB), Z1, Z5
+	VFMADD213PS  const3f7ffffb<>+0(SB), Z1, Z5
+	VFMADD213PS  const3f800000<>+0(SB), Z1, Z5
+	VPSLLD       $0x17, Z4, Z4
+	VMULPS       Z4, Z5, Z1
+	VADDPS       const3f800000<>+0(SB), Z1, Z1
+	VDIVPS       Z1, Z3, Z1
+	VSUBPS       Z1, Z2, Z1
+	VMOVUPS.Z    (R8)(R11*4), K1, Z2
+	VMOVUPS.Z    (SI)(R11*4), K1, Z3
+	VMULPS       Z1, Z2, Z4
+	VMULPS       Z3, Z3, Z5
+	VSUBPS       Z5, Z3, Z5
+	VMOVUPS      Z0, Z6
+	VFMADD231PS  Z5, Z4, Z6
+	VSUBPS       Z0, Z6, Z4
+	VMOVUPS      Z4, K1, (SI)(R11*4)
+	VMULPS       Z3, Z2, Z2
+	VMOVUPS      const3f800000<>+0(SB), Z3
+	VMULPS       Z1, Z1, Z1
+	VSUBPS       Z1, Z3, Z1
+	VMOVUPS.Z    (DI)(R11*4), K1, Z3
+	VMOVUPS      Z3, Z3
+	VFMADD231PS  Z1, Z2, Z3
+	VMOVUPS.Z    (CX)(R11*4), K1, Z1
+	VMOVUPS.Z    (DX)(R11*4), K1, Z2
+	VMOVUPS.Z    (BX)(R11*4), K1, Z4
+	VMULPS       Z4, Z3, Z5
+	VMULPS       Z1, Z1, Z6
+	VSUBPS       Z6, Z1, Z6
+	VMOVUPS      Z0, Z7
+	VFMADD231PS  Z6, Z5, Z7
+	VSUBPS       Z0, Z7, Z5
+	VMOVUPS      Z5, K1, (CX)(R11*4)
+	VMOVUPS.Z    (R10)(R11*4), K1, Z5
+	VMULPS       Z5, Z3, Z5
+	VMULPS       Z2, Z2, Z6
+	VSUBPS       Z6, Z2, Z6
+	VMOVUPS      Z0, Z7
+	VFMADD231PS  Z6, Z5, Z7
+	VSUBPS       Z0, Z7, Z5
+	VMOVUPS      Z5, K1, (DX)(R11*4)
+	VMULPS       Z1, Z3, Z1
+	VMOVUPS      const3f800000<>+0(SB), Z5
+	VMULPS       Z4, Z4, Z4
+	VSUBPS       Z4, Z5, Z4
+	VMOVUPS      Z0, Z5
+	VFMADD231PS  Z4, Z1, Z5
+	VSUBPS       Z0, Z5, Z1
+	VMOVUPS      Z1, K1, (BX)(R11*4)
+	VMOVUPS      Z0, Z1
+	VFMADD231PS  Z2, Z3, Z1
+	VSUBPS       Z0, Z1, Z0
+	VMOVUPS      Z0, K1, (DI)(R11*4)
+
+done3:
+	VZEROUPPER
+	RET
+
+DATA const40000000<>+0(SB)/8, $0x4000000040000000
+DATA const40000000<>+8(SB)/8, $0x4000000040000000
+DATA const40000000<>+16(SB)/8, $0x4000000040000000
+DATA const40000000<>+24(SB)/8, $0x4000000040000000
+DATA const40000000<>+32(SB)/8, $0x4000000040000000
+DATA const40000000<>+40(SB)/8, $0x4000000040000000
+DATA const40000000<>+48(SB)/8, $0x4000000040000000
+DATA const40000000<>+56(SB)/8, $0x4000000040000000
+GLOBL const40000000<>(SB), RODATA|NOPTR, $64
+
+// func lstmBackwardAVX2(gates []float32, dc []float32, dh []float32, c []float32, before []float32, coarse float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·lstmBackwardAVX2(SB), NOSPLIT, $0-124
+	MOVQ         c_len+80(FP), AX
+	VBROADCASTSS coarse+120(FP), Y0
+	MOVQ         gates_base+0(FP), CX
+	LEAQ         (CX)(AX*4), DX
+	LEAQ         (DX)(AX*4), BX
+	LEAQ         (BX)(AX*4), SI
+	MOVQ         dc_base+24(FP), DI
+	MOVQ         dh_base+48(FP), R8
+	MOVQ         c_base+72(FP), R9
+	MOVQ         before_base+96(FP), R10
+	XORQ         R11, R11
+	CMPQ         AX, $0x00000008
+	JL           done2
+
+loop1:
+	VMOVUPS      (R9)(R11*4), Y1
+	VMOVUPS      const3f800000<>+0(SB), Y2
+	VMOVUPS      const40000000<>+0(SB), Y3
+	VADDPS       Y1, Y1, Y1
+	VMOVUPS      constc2ae0000<>+0(SB), Y4
+	VMOVUPS      const42ae0000<>+0(SB), Y5
+	VMINPS       Y1, Y5, Y1
+	VMAXPS       Y1, Y4, Y1
+	VMOVUPS      const4b40007f<>+0(SB), Y4
+	VFMADD231PS  const3fb8aa3b<>+0(SB), Y1, Y4
+	VSUBPS       const4b40007f<>+0(SB), Y4, Y5
+	VFNMADD231PS const3f318000<>+0(SB), Y5, Y1
+	VFNMADD231PS constb95e8083<>+0(SB), Y5, Y1
+	VMOVUPS      const3c07d419<>+0(SB), Y5
+	VFMADD213PS  const3d2b9d2a<>+0(SB), Y1, Y5
+	VFMADD213PS  const3e2aad35<>+0(SB), Y1, Y5
+	VFMADD213PS  const3efffee3<>+0(SB), Y1, Y5
+	VFMADD213PS  const3f7ffffb<>+0(SB), Y1, Y5
+	VFMADD213PS  const3f800000<>+0(SB), Y1, Y5
+	VPSLLD       $0x17, Y4, Y4
+	VMULPS       Y4, Y5, Y1
+	VADDPS       const3f800000<>+0(SB), Y1, Y1
+	VDIVPS       Y1, Y3, Y1
+	VSUBPS       Y1, Y2, Y1
+	VMOVUPS      (R8)(R11*4), Y2
+	VMOVUPS      (SI)(R11*4), Y3
+	VMULPS       Y1, Y2, Y4
+	VMULPS       Y3, Y3, Y5
+	VSUBPS       Y5, Y3, Y5
+	VMOVUPS      Y0, Y6
+	VFMADD231PS  Y5, Y4, Y6
+	VSUBPS       Y0, Y6, Y4
+	VMOVUPS      Y4, (SI)(R11*4)
+	VMULPS       Y3, Y2, Y2
+	VMOVUPS      const3f800000<>+0(SB), Y3
+	VMULPS       Y1, Y1, Y1
+	VSUBPS       Y1, Y3, Y1
+	VMOVUPS      (DI)(R11*4), Y3
+	VMOVUPS      Y3, Y3
+	VFMADD231PS  Y1, Y2, Y3
+	VMOVUPS      (CX)(R11*4), Y1
+	VMOVUPS      (DX)(R11*4), Y2
+	VMOVUPS      (BX)(R11*4), Y4
+	VMULPS       Y4, Y3, Y5
+	VMULPS       Y1, Y1, Y6
+	VSUBPS       Y6, Y1, Y6
+	VMOVUPS      Y0, Y7
+	VFMADD231PS  Y6, Y5, Y7
+	VSUBPS       Y0, Y7, Y5
+	VMOVUPS      Y5, (CX)(R11*4)
+	VMOVUPS      (R10)(R11*4), Y5
+	VMULPS       Y5, Y3, Y5
+	VMULPS       Y2, Y2, Y6
+	VSUBPS       Y6, Y2, Y6
+	VMOVUPS      Y0, Y7
+	VFMADD231PS  Y6, Y5, Y7
+	VSUBPS       Y0, Y7, Y5
+	VMOVUPS      Y5, (DX)(R11*4)
+	VMULPS       Y1, Y3, Y1
+	VMOVUPS      const3f800000<>+0(SB), Y5
+	VMULPS       Y4, Y4, Y4
+	VSUBPS       Y4, Y5, Y4
+	VMOVUPS      Y0, Y5
+	VFMADD231PS  Y4, Y1, Y5
+	VSUBPS       Y0, Y5, Y1
+	VMOVUPS      Y1, (BX)(R11*4)
+	VMOVUPS      Y0, Y1
+	VFMADD231PS  Y2, Y3, Y1
+	VSUBPS       Y0, Y1, Y1
+	VMOVUPS      Y1, (DI)(R11*4)
+	ADDQ         $0x00000008, R11
+	SUBQ         $0x00000008, AX
+	CMPQ         AX, $0x00000008
+	JGE          loop1
+
+done2:
+	TESTQ        AX, AX
+	JZ           done3
+	LEAQ         (AX), AX
+	NEGQ         AX
+	LEAQ         ramp<>+0(SB), R12
+	VMOVUPS      32(R12)(AX*4), Y1
+	VMASKMOVPS   (R9)(R11*4), Y1, Y2
+	VMOVUPS      const3f800000<>+0(SB), Y3
+	VMOVUPS      const40000000<>+0(SB), Y4
+	VADDPS       Y2, Y2, Y2
+	VMOVUPS      constc2ae0000<>+0(SB), Y5
+	VMOVUPS      const42ae0000<>+0(SB), Y6
+	VMINPS       Y2, Y6, Y2
+	VMAXPS       Y2, Y5, Y2
+	VMOVUPS      const4b40007f<>+0(SB), Y5
+	VFMADD231PS  const3fb8aa3b<>+0(SB), Y2, Y5
+	VSUBPS       const4b40007f<>+0(SB), Y5, Y6
+	VFNMADD231PS const3f318000<>+0(SB), Y6, Y2
+	VFNMADD231PS constb95e8083<>+0(SB), Y6, Y2
+	VMOVUPS      const3c07d419<>+0(SB), Y6
+	VFMADD213PS  const3d2b9d2a<>+0(SB), Y2, Y6
+	VFMADD213PS  const3e2aad35<>+0(SB), Y2, Y6
+	VFMADD213PS  const3efffee3<>+0(SB), Y2, Y6
+	VFMADD213PS  const3f7ffffb<>+0(SB), Y2, Y6
+	VFMADD213PS  const3f800000<>+0(SB), Y2, Y6
+	VPSLLD       $0x17, Y5, Y5
+	VMULPS       Y5, Y6, Y2
+	VADDPS       const3f800000<>+0(SB), Y2, Y2
+	VDIVPS       Y2, Y4, Y2
+	VSUBPS       Y2, Y3, Y2
+	VMASKMOVPS   (R8)(R11*4), Y1, Y3
+	VMASKMOVPS   (SI)(R11*4), Y1, Y4
+	VMULPS       Y2, Y3, Y5
+	VMULPS       Y4, Y4, Y6
+	VSUBPS       Y6, Y4, Y6
+	VMOVUPS      Y0, Y7
+	VFMADD231PS  Y6, Y5, Y7
+	VSUBPS       Y0, Y7, Y5
+	VMASKMOVPS   Y5, Y1, (SI)(R11*4)
+	VMULPS       Y4, Y3, Y3
+	VMOVUPS      const3f800000<>+0(SB), Y4
+	VMULPS       Y2, Y2, Y2
+	VSUBPS       Y2, Y4, Y2
+	VMASKMOVPS   (DI)(R11*4), Y1, Y4
+	VMOVUPS      Y4, Y4
+	VFMADD231PS  Y2, Y3, Y4
+	VMASKMOVPS   (CX)(R11*4), Y1, Y2
+	VMASKMOVPS   (DX)(R11*4), Y1, Y3
+	VMASKMOVPS   (BX)(R11*4), Y1, Y5
+	VMULPS       Y5, Y4, Y6
+	VMULPS       Y2, Y2, Y7
+	VSUBPS       Y7, Y2, Y7
+	VMOVUPS      Y0, Y8
+	VFMADD231PS  Y7, Y6, Y8
+	VSUBPS       Y0, Y8, Y6
+	VMASKMOVPS   Y6, Y1, (CX)(R11*4)
+	VMASKMOVPS   (R10)(R11*4), Y1, Y6
+	VMULPS       Y6, Y4, Y6
+	VMULPS       Y3, Y3, Y7
+	VSUBPS       Y7, Y3, Y7
+	VMOVUPS      Y0, Y8
+	VFMADD231PS  Y7, Y6, Y8
+	VSUBPS       Y0, Y8, Y6
+	VMASKMOVPS   Y6, Y1, (DX)(R11*4)
+	VMULPS       Y2, Y4, Y2
+	VMOVUPS      const3f800000<>+0(SB), Y6
+	VMULPS       Y5, Y5, Y5
+	VSUBPS       Y5, Y6, Y5
+	VMOVUPS      Y0, Y6
+	VFMADD231PS  Y5, Y2, Y6
+	VSUBPS       Y0, Y6, Y2
+	VMASKMOVPS   Y2, Y1, (BX)(R11*4)
+	VMOVUPS      Y0, Y2
+	VFMADD231PS  Y3, Y4, Y2
+	VSUBPS       Y0, Y2, Y0
+	VMASKMOVPS   Y0, Y1, (DI)(R11*4)
+
+done3:
+	VZEROUPPER
+	RET
+
+// func lstmForwardAVX512(h []float32, c []float32, gates []float32, input []float32, before []float32)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·lstmForwardAVX512(SB), NOSPLIT, $0-120
+	MOVQ c_len+32(FP), AX
+	MOVQ gates_base+48(FP), CX
+	LEAQ (CX)(AX*4), DX
+	LEAQ (DX)(AX*4), BX
+	LEAQ (BX)(AX*4), SI
+	MOVQ input_base+72(FP), DI
+	LEAQ (DI)(AX*4), R8
+	LEAQ (R8)(AX*4), R9
+	LEAQ (R9)(AX*4), R10
+	XORQ R11, R11
+	MOVQ AX, R12
+	CMPQ R12, $0x00000010
+	JL   done2
+
+loop1:
+	VMOVUPS      (CX)(R11*4), Z0
+	VMOVUPS      (DI)(R11*4), Z1
+	VADDPS       Z1, Z0, Z0
+	VMOVUPS      const3f800000<>+0(SB), Z1
+	VMOVUPS      const00000000<>+0(SB), Z2
+	VSUBPS       Z0, Z2, Z0
+	VMOVUPS      constc2ae0000<>+0(SB), Z2
+	VMOVUPS      const42ae0000<>+0(SB), Z3
+	VMINPS       Z0, Z3, Z0
+	VMAXPS       Z0, Z2, Z0
+	VMOVUPS      const4b40007f<>+0(SB), Z2
+	VFMADD231PS  const3fb8aa3b<>+0(SB), Z0, Z2
+	VSUBPS       const4b40007f<>+0(SB), Z2, Z3
+	VFNMADD231PS const3f318000<>+0(SB), Z3, Z0
+	VFNMADD231PS constb95e8083<>+0(SB), Z3, Z0
+	VMOVUPS      const3c07d419<>+0(SB), Z3
+	VFMADD213PS  const3d2b9d2a<>+0(SB), Z0, Z3
+	VFMADD213PS  const3e2aad35<>+0(SB), Z0, Z3
+	VFMADD213PS  const3efffee3<>+0(SB), Z0, Z3
+	VFMADD213PS  const3f7ffffb<>+0(SB), Z0, Z3
+	VFMADD213PS  const3f800000<>+0(SB), Z0, Z3
+	VPSLLD       $0x17, Z2, Z2
+	VMULPS       Z2, Z3, Z0
+	VADDPS       const3f800000<>+0(SB), Z0, Z0
+	VDIVPS       Z0, Z1, Z0
+	VMOVUPS      Z0, (CX)(R11*4)
+	ADDQ         $0x00000010, R11
+	SUBQ         $0x00000010, R12
+	CMPQ         R12, $0x00000010
+	JGE          loop1
+
+done2:
+	TESTQ        R12, R12
+	JZ           done3
+	LEAQ         (R12), R12
+	MOVQ         $-1, R13
+	BZHIQ        R12, R13, R13
+	KMOVW        R13, K1
+	VMOVUPS.Z    (CX)(R11*4), K1, Z0
+	VMOVUPS.Z    (DI)(R11*4), K1, Z1
+	VADDPS       Z1, Z0, Z0
+	VMOVUPS      const3f800000<>+0(SB), Z1
+	VMOVUPS      const00000000<>+0(SB), Z2
+	VSUBPS       Z0, Z2, Z0
+	VMOVUPS      constc2ae0000<>+0(SB), Z2
+	VMOVUPS      const42ae0000<>+0(SB), Z3
+	VMINPS       Z0, Z3, Z0
+	VMAXPS       Z0, Z2, Z0
+	VMOVUPS      const4b40007f<>+0(SB), Z2
+	VFMADD231PS  const3fb8aa3b<>+0(SB), Z0, Z2
+	VSUBPS       const4b40007f<>+0(SB), Z2, Z3
+	VFNMADD231PS const3f318000<>+0(SB), Z3, Z0
+	VFNMADD231PS constb95e8083<>+0(SB), Z3, Z0
+	VMOVUPS      const3c07d419<>+0(SB), Z3
+	VFMADD213PS  const3d2b9d2a<>+0(SB), Z0, Z3
+	VFMADD213PS  const3e2aad35<>+0(SB), Z0, Z3
+	VFMADD213PS  const3efffee3<>+0(SB), Z0, Z3
+	VFMADD213PS  const3f7ffffb<>+0(SB), Z0, Z3
+	VFMADD213PS  const3f800000<>+0(SB), Z0, Z3
+	VPSLLD       $0x17, Z2, Z2
+	VMULPS       Z2, Z3, Z0
+	VADDPS       const3f800000<>+0(SB), Z0, Z0
+	VDIVPS       Z0, Z1, Z0
+	VMOVUPS      Z0, K1, (CX)(R11*4)
+
+done3:
+	XORQ DI, DI
+	MOVQ AX, R11
+	CMPQ R11, $0x00000010
+	JL   done5
+
+loop4:
+	VMOVUPS      (DX)(DI*4), Z0
+	VMOVUPS      (R8)(DI*4), Z1
+	VADDPS       Z1, Z0, Z0
+	VMOVUPS      const3f800000<>+0(SB), Z1
+	VMOVUPS      const00000000<>+0(SB), Z2
+	VSUBPS       Z0, Z2, Z0
+	VMOVUPS      constc2ae0000<>+0(SB), Z2
+	VMOVUPS      const42ae0000<>+0(SB), Z3
+	VMINPS       Z0, Z3, Z0
+	VMAXPS       Z0, Z2, Z0
+	VMOVUPS      const4b40007f<>+0(SB), Z2
+	VFMADD231PS  const3fb8aa3b<>+0(SB), Z0, Z2
+	VSUBPS       const4b40007f<>+0(SB), Z2, Z3
+	VFNMADD231PS const3f318000<>+0(SB), Z3, Z0
+	VFNMADD231PS constb95e8083<>+0(SB), Z3, Z0
+	VMOVUPS      const3c07d419<>+0(SB), Z3
+	VFMADD213PS  const3d2b9d2a<>+0(SB), Z0, Z3
+	VFMADD213PS  const3e2aad35<>+0(SB), Z0, Z3
+	VFMADD213PS  const3efffee3<>+0(SB), Z0, Z3
+	VFMADD213PS  const3f7ffffb<>+0(SB), Z0, Z3
+	VFMADD213PS  const3f800000<>+0(SB), Z0, Z3
+	VPSLLD       $0x17, Z2, Z2
+	VMULPS       Z2, Z3, Z0
+	VADDPS       const3f800000<>+0(SB), Z0, Z0
+	VDIVPS       Z0, Z1, Z0
+	VMOVUPS      Z0, (DX)(DI*4)
+	ADDQ         $0x00000010, DI
+	SUBQ         $0x00000010, R11
+	CMPQ         R11, $0x00000010
+	JGE          loop4
+
+done5:
+	TESTQ        R11, R11
+	JZ           done6
+	LEAQ         (R11), R11
+	MOVQ         $-1, R12
+	BZHIQ        R11, R12, R12
+	KMOVW        R12, K1
+	VMOVUPS.Z    (DX)(DI*4), K1, Z0
+	VMOVUPS.Z    (R8)(DI*4), K1, Z1
+	VADDPS       Z1, Z0, Z0
+	VMOVUPS      const3f800000<>+0(SB), Z1
+	VMOVUPS      const00000000<>+0(SB), Z2
+	VSUBPS       Z0, Z2, Z0
+	VMOVUPS      constc2ae0000<>+0(SB), Z2
+	VMOVUPS      const42ae0000<>+0(SB), Z3
+	VMINPS       Z0, Z3, Z0
+	VMAXPS       Z0, Z2, Z0
+	VMOVUPS      const4b40007f<>+0(SB), Z2
+	VFMADD231PS  const3fb8aa3b<>+0(SB), Z0, Z2
+	VSUBPS       const4b40007f<>+0(SB), Z2, Z3
+	VFNMADD231PS const3f318000<>+0(SB), Z3, Z0
+	VFNMADD231PS constb95e8083<>+0(SB), Z3, Z0
+	VMOVUPS      const3c07d419<>+0(SB), Z3
+	VFMADD213PS  const3d2b9d2a<>+0(SB), Z0, Z3
+	VFMADD213PS  const3e2aad35<>+0(SB), Z0, Z3
+	VFMADD213PS  const3efffee3<>+0(SB), Z0, Z3
+	VFMADD213PS  const3f7ffffb<>+0(SB), Z0, Z3
+	VFMADD213PS  const3f800000<>+0(SB), Z0, Z3
+	VPSLLD       $0x17, Z2, Z2
+	VMULPS       Z2, Z3, Z0
+	VADDPS       const3f800000<>+0(SB), Z0, Z0
+	VDIVPS       Z0, Z1, Z0
+	VMOVUPS      Z0, K1, (DX)(DI*4)
+
+done6:
+	XORQ DI, DI
+	MOVQ AX, R8
+	CMPQ R8, $0x00000010
+	JL   done8
+
+loop7:
+	VMOVUPS      (BX)(DI*4), Z0
+	VMOVUPS      (R9)(DI*4), Z1
+	VADDPS       Z1, Z0, Z0
+	VMOVUPS      const3f800000<>+0(SB), Z1
+	VMOVUPS      const40000000<>+0(SB), Z2
+	VADDPS       Z0, Z0, Z0
+	VMOVUPS      constc2ae0000<>+0(SB), Z3
+	VMOVUPS      const42ae0000<>+0(SB), Z4
+	VMINPS       Z0, Z4, Z0
+	VMAXPS       Z0, Z3, Z0
+	VMOVUPS      const4b40007f<>+0(SB), Z3
+	VFMADD231PS  const3fb8aa3b<>+0(SB), Z0, Z3
+	VSUBPS       const4b40007f<>+0(SB), Z3, Z4
+	VFNMADD231PS const3f318000<>+0(SB), Z4, Z0
+	VFNMADD231PS constb95e8083<>+0(SB), Z4, Z0
+	VMOVUPS      const3c07d419<>+0(SB), Z4
+	VFMADD213PS  const3d2b9d2a<>+0(SB), Z0, Z4
+	VFMADD213PS  const3e2aad35<>+0(SB), Z0, Z4
+	VFMADD213PS  const3efffee3<>+0(SB), Z0, Z4
+	VFMADD213PS  const3f7ffffb<>+0(SB), Z0, Z4
+	VFMADD213PS  const3f800000<>+0(SB), Z0, Z4
+	VPSLLD       $0x17, Z3, Z3
+	VMULPS       Z3, Z4, Z0
+	VADDPS       const3f800000<>+0(SB), Z0, Z0
+	VDIVPS       Z0, Z2, Z0
+	VSUBPS       Z0, Z1, Z0
+	VMOVUPS      Z0, (BX)(DI*4)
+	ADDQ         $0x00000010, DI
+	SUBQ         $0x00000010, R8
+	CMPQ         R8, $0x00000010
+	JGE          loop7
+
+done8:
+	TESTQ        R8, R8
+	JZ           done9
+	LEAQ         (R8), R8
+	MOVQ         $-1, R11
+	BZHIQ        R8, R11, R11
+	KMOVW        R11, K1
+	VMOVUPS.Z    (BX)(DI*4), K1, Z0
+	VMOVUPS.Z    (R9)(DI*4), K1, Z1
+	VADDPS       Z1, Z0, Z0
+	VMOVUPS      const3f800000<>+0(SB), Z1
+	VMOVUPS      const40000000<>+0(SB), Z2
+	VADDPS       Z0, Z0, Z0
+	VMOVUPS      constc2ae0000<>+0(SB), Z3
+	VMOVUPS      const42ae0000<>+0(SB), Z4
+	VMINPS       Z0, Z4, Z0
+	VMAXPS       Z0, Z3, Z0
+	VMOVUPS      const4b40007f<>+0(SB), Z3
+	VFMADD231PS  const3fb8aa3b<>+0(SB), Z0, Z3
+	VSUBPS       const4b40007f<>+0(SB), Z3, Z4
+	VFNMADD231PS const3f318000<>+0(SB), Z4, Z0
+	VFNMADD231PS constb95e8083<>+0(SB), Z4, Z0
+	VMOVUPS      const3c07d419<>+0(SB), Z4
+	VFMADD213PS  const3d2b9d2a<>+0(SB), Z0, Z4
+	VFMADD213PS  const3e2aad35<>+0(SB), Z0, Z4
+	VFMADD213PS  const3efffee3<>+0(SB), Z0, Z4
+	VFMADD213PS  const3f7ffffb<>+0(SB), Z0, Z4
+	VFMADD213PS  const3f800000<>+0(SB), Z0, Z4
+	VPSLLD       $0x17, Z3, Z3
+	VMULPS       Z3, Z4, Z0
+	VADDPS       const3f800000<>+0(SB), Z0, Z0
+	VDIVPS       Z0, Z2, Z0
+	VSUBPS       Z0, Z1, Z0
+	VMOVUPS      Z0, K1, (BX)(DI*4)
+
+done9:
+	XORQ DI, DI
+	MOVQ AX, R8
+	CMPQ R8, $0x00000010
+	JL   done11
+
+loop10:
+	VMOVUPS      (SI)(DI*4), Z0
+	VMOVUPS      (R10)(DI*4), Z1
+	VADDPS       Z1, Z0, Z0
+	VMOVUPS      const3f800000<>+0(SB), Z1
+	VMOVUPS      const00000000<>+0(SB), Z2
+	VSUBPS       Z0, Z2, Z0
+	VMOVUPS      constc2ae0000<>+0(SB), Z2
+	VMOVUPS      const42ae0000<>+0(SB), Z3
+	VMINPS       Z0, Z3, Z0
+	VMAXPS       Z0, Z2, Z0
+	VMOVUPS      const4b40007f<>+0(SB), Z2
+	VFMADD231PS  const3fb8aa3b<>+0(SB), Z0, Z2
+	VSUBPS       const4b40007f<>+0(SB), Z2, Z3
+	VFNMADD231PS const3f318000<>+0(SB), Z3, Z0
+	VFNMADD231PS constb95e8083<>+0(SB), Z3, Z0
+	VMOVUPS      const3c07d419<>+0(SB), Z3
+	VFMADD213PS  const3d2b9d2a<>+0(SB), Z0, Z3
+	VFMADD213PS  const3e2aad35<>+0(SB), Z0, Z3
+	VFMADD213PS  const3efffee3<>+0(SB), Z0, Z3
+	VFMADD213PS  const3f7ffffb<>+0(SB), Z0, Z3
+	VFMADD213PS  const3f800000<>+0(SB), Z0, Z3
+	VPSLLD       $0x17, Z2, Z2
+	VMULPS       Z2, Z3, Z0
+	VADDPS       const3f800000<>+0(SB), Z0, Z0
+	VDIVPS       Z0, Z1, Z0
+	VMOVUPS      Z0, (SI)(DI*4)
+	ADDQ         $0x00000010, DI
+	SUBQ         $0x00000010, R8
+	CMPQ         R8, $0x00000010
+	JGE          loop10
+
+done11:
+	TESTQ        R8, R8
+	JZ           done12
+	LEAQ         (R8), R8
+	MOVQ         $-1, R9
+	BZHIQ        R8, R9, R9
+	KMOVW        R9, K1
+	VMOVUPS.Z    (SI)(DI*4), K1, Z0
+	VMOVUPS.Z    (R10)(DI*4), K1, Z1
+	VADDPS       Z1, Z0, Z0
+	VMOVUPS      const3f800000<>+0(SB), Z1
+	VMOVUPS      const00000000<>+0(SB), Z2
+	VSUBPS       Z0, Z2, Z0
+	VMOVUPS      constc2ae0000<>+0(SB), Z2
+	VMOVUPS      const42ae0000<>+0(SB), Z3
+	VMINPS       Z0, Z3, Z0
+	VMAXPS       Z0, Z2, Z0
+	VMOVUPS      const4b40007f<>+0(SB), Z2
+	VFMADD231PS  const3fb8aa3b<>+0(SB), Z0, Z2
+	VSUBPS       const4b40007f<>+0(SB), Z2, Z3
+	VFNMADD231PS const3f318000<>+0(SB), Z3, Z0
+	VFNMADD231PS constb95e8083<>+0(SB), Z3, Z0
+	VMOVUPS      const3c07d419<>+0(SB), Z3
+	VFMADD213PS  const3d2b9d2a<>+0(SB), Z0, Z3
+	VFMADD213PS  const3e2aad35<>+0(SB), Z0, Z3
+	VFMADD213PS  const3efffee3<>+0(SB), Z0, Z3
+	VFMADD213PS  const3f7ffffb<>+0(SB), Z0, Z3
+	VFMADD213PS  const3f800000<>+0(SB), Z0, Z3
+	VPSLLD       $0x17, Z2, Z2
+	VMULPS       Z2, Z3, Z0
+	VADDPS       const3f800000<>+0(SB), Z0, Z0
+	VDIVPS       Z0, Z1, Z0
+	VMOVUPS      Z0, K1, (SI)(DI*4)
+
+done12:
+	MOVQ h_base+0(FP), DI
+	MOVQ c_base+24(FP), R8
+	MOVQ before_base+96(FP), R9
+	XORQ R10, R10
+	CMPQ AX, $0x00000010
+	JL   done14
+
+loop13:
+	VMOVUPS      (DX)(R10*4), Z0
+	VMOVUPS      (R9)(R10*4), Z1
+	VMOVUPS      (CX)(R10*4), Z2
+	VMOVUPS      (BX)(R10*4), Z3
+	VMULPS       Z3, Z2, Z2
+	VMOVUPS      Z2, Z2
+	VFMADD231PS  Z1, Z0, Z2
+	VMOVUPS      Z2, (R8)(R10*4)
+	VMOVUPS      const3f800000<>+0(SB), Z0
+	VMOVUPS      const40000000<>+0(SB), Z1
+	VADDPS       Z2, Z2, Z2
+	VMOVUPS      constc2ae0000<>+0(SB), Z3
+	VMOVUPS      const42ae0000<>+0(SB), Z4
+	VMINPS       Z2, Z4, Z2
+	VMAXPS       Z2, Z3, Z2
+	VMOVUPS      const4b40007f<>+0(SB), Z3
+	VFMADD231PS  const3fb8aa3b<>+0(SB), Z2, Z3
+	VSUBPS       const4b40007f<>+0(SB), Z3, Z4
+	VFNMADD231PS const3f318000<>+0(SB), Z4, Z2
+	VFNMADD231PS constb95e8083<>+0(SB), Z4, Z2
+	VMOVUPS      const3c07d419<>+0(SB), Z4
+	VFMADD213PS  const3d2b9d2a<>+0(SB), Z2, Z4
+	VFMADD213PS  const3e2aad35<>+0(SB), Z2, Z4
+	VFMADD213PS  const3efffee3<>+0(SB), Z2, Z4
+	VFMADD213PS  const3f7ffffb<>+0(SB), Z2, Z4
+	VFMADD213PS  const3f800000<>+0(SB), Z2, Z4
+	VPSLLD       $0x17, Z3, Z3
+	VMULPS       Z3, Z4, Z2
+	VADDPS       const3f800000<>+0(SB), Z2, Z2
+	VDIVPS       Z2, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVUPS      (SI)(R10*4), Z1
+	VMULPS       Z1, Z0, Z0
+	VMOVUPS      Z0, (DI)(R10*4)
+	ADDQ         $0x00000010, R10
+	SUBQ         $0x00000010, AX
+	CMPQ         AX, $0x00000010
+	JGE          loop13
+
+done14:
+	TESTQ        AX, AX
+	JZ           done15
+	LEAQ         (AX), AX
+	MOVQ         $-1, R11
+	BZHIQ        AX, R11, R11
+	KMOVW        R11, K1
+	VMOVUPS.Z    (DX)(R10*4), K1, Z0
+	VMOVUPS.Z    (R9)(R10*4), K1, Z1
+	VMOVUPS.Z    (CX)(R10*4), K1, Z2
+	VMOVUPS.Z    (BX)(R10*4), K1, Z3
+	VMULPS       Z3, Z2, Z2
+	VMOVUPS      Z2, Z2
+	VFMADD231PS  Z1, Z0, Z2
+	VMOVUPS      Z2, K1, (R8)(R10*4)
+	VMOVUPS      const3f800000<>+0(SB), Z0
+	VMOVUPS      const40000000<>+0(SB), Z1
+	VADDPS       Z2, Z2, Z2
+	VMOVUPS      constc2ae0000<>+0(SB), Z3
+	VMOVUPS      const42ae0000<>+0(SB), Z4
+	VMINPS       Z2, Z4, Z2
+	VMAXPS       Z2, Z3, Z2
+	VMOVUPS      const4b40007f<>+0(SB), Z3
+	VFMADD231PS  const3fb8aa3b<>+0(SB), Z2, Z3
+	VSUBPS       const4b40007f<>+0(SB), Z3, Z4
+	VFNMADD231PS const3f318000<>+0(SB), Z4, Z2
+	VFNMADD231PS constb95e8083<>+0(SB), Z4, Z2
+	VMOVUPS      const3c07d419<>+0(SB), Z4
+	VFMADD213PS  const3d2b9d2a<>+0(SB), Z2, Z4
+	VFMADD213PS  const3e2aad35<>+0(SB), Z2, Z4
+	VFMADD213PS  const3efffee3<>+0(SB), Z2, Z4
+	VFMADD213PS  const3f7ffffb<>+0(SB), Z2, Z4
+	VFMADD213PS  const3f800000<>+0(SB), Z2, Z4
+	VPSLLD       $0x17, Z3, Z3
+	VMULPS       Z3, Z4, Z2
+	VADDPS       const3f800000<>+0(SB), Z2, Z2
+	VDIVPS       Z2, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVUPS.Z    (SI)(R10*4), K1, Z1
+	VMULPS       Z1, Z0, Z0
+	VMOVUPS      Z0, K1, (DI)(R10*4)
+
+done15:
+	VZEROUPPER
+	RET
+
+// func lstmForwardAVX2(h []float32, c []float32, gates []float32, input []float32, before []float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·lstmForwardAVX2(SB), NOSPLIT, $0-120
+	MOVQ c_len+32(FP), AX
+	MOVQ gates_base+48(FP), CX
+	LEAQ (CX)(AX*4), DX
+	LEAQ (DX)(AX*4), BX
+	LEAQ (BX)(AX*4), SI
+	MOVQ input_base+72(FP), DI
+	LEAQ (DI)(AX*4), R8
+	LEAQ (R8)(AX*4), R9
+	LEAQ (R9)(AX*4), R10
+	XORQ R11, R11
+	MOVQ AX, R12
+	CMPQ R12, $0x00000008
+	JL   done2
+
+loop1:
+	VMOVUPS      (CX)(R11*4), Y0
+	VMOVUPS      (DI)(R11*4), Y1
+	VADDPS       Y1, Y0, Y0
+	VMOVUPS      const3f800000<>+0(SB), Y1
+	VMOVUPS      const00000000<>+0(SB), Y2
+	VSUBPS       Y0, Y2, Y0
+	VMOVUPS      constc2ae0000<>+0(SB), Y2
+	VMOVUPS      const42ae0000<>+0(SB), Y3
+	VMINPS       Y0, Y3, Y0
+	VMAXPS       Y0, Y2, Y0
+	VMOVUPS      const4b40007f<>+0(SB), Y2
+	VFMADD231PS  const3fb8aa3b<>+0(SB), Y0, Y2
+	VSUBPS       const4b40007f<>+0(SB), Y2, Y3
+	VFNMADD231PS const3f318000<>+0(SB), Y3, Y0
+	VFNMADD231PS constb95e8083<>+0(SB), Y3, Y0
+	VMOVUPS      const3c07d419<>+0(SB), Y3
+	VFMADD213PS  const3d2b9d2a<>+0(SB), Y0, Y3
+	VFMADD213PS  const3e2aad35<>+0(SB), Y0, Y3
+	VFMADD213PS  const3efffee3<>+0(SB), Y0, Y3
+	VFMADD213PS  const3f7ffffb<>+0(SB), Y0, Y3
+	VFMADD213PS  const3f800000<>+0(SB), Y0, Y3
+	VPSLLD       $0x17, Y2, Y2
+	VMULPS       Y2, Y3, Y0
+	VADDPS       const3f800000<>+0(SB), Y0, Y0
+	VDIVPS       Y0, Y1, Y0
+	VMOVUPS      Y0, (CX)(R11*4)
+	ADDQ         $0x00000008, R11
+	SUBQ         $0x00000008, R12
+	CMPQ         R12, $0x00000008
+	JGE          loop1
+
+done2:
+	TESTQ        R12, R12
+	JZ           done3
+	LEAQ         (R12), R12
+	NEGQ         R12
+	LEAQ         ramp<>+0(SB), R13
+	VMOVUPS      32(R13)(R12*4), Y0
+	VMASKMOVPS   (CX)(R11*4), Y0, Y1
+	VMASKMOVPS   (DI)(R11*4), Y0, Y2
+	VADDPS       Y2, Y1, Y1
+	VMOVUPS      const3f800000<>+0(SB), Y2
+	VMOVUPS      const00000000<>+0(SB), Y3
+	VSUBPS       Y1, Y3, Y1
+	VMOVUPS      constc2ae0000<>+0(SB), Y3
+	VMOVUPS      const42ae0000<>+0(SB), Y4
+	VMINPS       Y1, Y4, Y1
+	VMAXPS       Y1, Y3, Y1
+	VMOVUPS      const4b40007f<>+0(SB), Y3
+	VFMADD231PS  const3fb8aa3b<>+0(SB), Y1, Y3
+	VSUBPS       const4b40007f<>+0(SB), Y3, Y4
+	VFNMADD231PS const3f318000<>+0(SB), Y4, Y1
+	VFNMADD231PS constb95e8083<>+0(SB), Y4, Y1
+	VMOVUPS      const3c07d419<>+0(SB), Y4
+	VFMADD213PS  const3d2b9d2a<>+0(SB), Y1, Y4
+	VFMADD213PS  const3e2aad35<>+0(SB), Y1, Y4
+	VFMADD213PS  const3efffee3<>+0(SB), Y1, Y4
+	VFMADD213PS  const3f7ffffb<>+0(SB), Y1, Y4
+	VFMADD213PS  const3f800000<>+0(SB), Y1, Y4
+	VPSLLD       $0x17, Y3, Y3
+	VMULPS       Y3, Y4, Y1
+	VADDPS       const3f800000<>+0(SB), Y1, Y1
+	VDIVPS       Y1, Y2, Y1
+	VMASKMOVPS   Y1, Y0, (CX)(R11*4)
+
+done3:
+	XORQ DI, DI
+	MOVQ AX, R11
+	CMPQ R11, $0x00000008
+	JL   done5
+
+loop4:
+	VMOVUPS      (DX)(DI*4), Y0
+	VMOVUPS      (R8)(DI*4), Y1
+	VADDPS       Y1, Y0, Y0
+	VMOVUPS      const3f800000<>+0(SB), Y1
+	VMOVUPS      const00000000<>+0(SB), Y2
+	VSUBPS       Y0, Y2, Y0
+	VMOVUPS      constc2ae0000<>+0(SB), Y2
+	VMOVUPS      const42ae0000<>+0(SB), Y3
+	VMINPS       Y0, Y3, Y0
+	VMAXPS       Y0, Y2, Y0
+	VMOVUPS      const4b40007f<>+0(SB), Y2
+	VFMADD231PS  const3fb8aa3b<>+0(SB), Y0, Y2
+	VSUBPS       const4b40007f<>+0(SB), Y2, Y3
+	VFNMADD231PS const3f318000<>+0(SB), Y3, Y0
+	VFNMADD231PS constb95e8083<>+0(SB), Y3, Y0
+	VMOVUPS      const3c07d419<>+0(SB), Y3
+	VFMADD213PS  const3d2b9d2a<>+0(SB), Y0, Y3
+	VFMADD213PS  const3e2aad35<>+0(SB), Y0, Y3
+	VFMADD213PS  const3efffee3<>+0(SB), Y0, Y3
+	VFMADD213PS  const3f7ffffb<>+0(SB), Y0, Y3
+	VFMADD213PS  const3f800000<>+0(SB), Y0, Y3
+	VPSLLD       $0x17, Y2, Y2
+	VMULPS       Y2, Y3, Y0
+	VADDPS       const3f800000<>+0(SB), Y0, Y0
+	VDIVPS       Y0, Y1, Y0
+	VMOVUPS      Y0, (DX)(DI*4)
+	ADDQ         $0x00000008, DI
+	SUBQ         $0x00000008, R11
+	CMPQ         R11, $0x00000008
+	JGE          loop4
+
+done5:
+	TESTQ        R11, R11
+	JZ           done6
+	LEAQ         (R11), R11
+	NEGQ         R11
+	LEAQ         ramp<>+0(SB), R12
+	VMOVUPS      32(R12)(R11*4), Y0
+	VMASKMOVPS   (DX)(DI*4), Y0, Y1
+	VMASKMOVPS   (R8)(DI*4), Y0, Y2
+	VADDPS       Y2, Y1, Y1
+	VMOVUPS      const3f800000<>+0(SB), Y2
+	VMOVUPS      const00000000<>+0(SB), Y3
+	VSUBPS       Y1, Y3, Y1
+	VMOVUPS      constc2ae0000<>+0(SB), Y3
+	VMOVUPS      const42ae0000<>+0(SB), Y4
+	VMINPS       Y1, Y4, Y1
+	VMAXPS       Y1, Y3, Y1
+	VMOVUPS      const4b40007f<>+0(SB), Y3
+	VFMADD231PS  const3fb8aa3b<>+0(SB), Y1, Y3
+	VSUBPS       const4b40007f<>+0(SB), Y3, Y4
+	VFNMADD231PS const3f318000<>+0(SB), Y4, Y1
+	VFNMADD231PS constb95e8083<>+0(SB), Y4, Y1
+	VMOVUPS      const3c07d419<>+0(SB), Y4
+	VFMADD213PS  const3d2b9d2a<>+0(SB), Y1, Y4
+	VFMADD213PS  const3e2aad35<>+0(SB), Y1, Y4
+	VFMADD213PS  const3efffee3<>+0(SB), Y1, Y4
+	VFMADD213PS  const3f7ffffb<>+0(SB), Y1, Y4
+	VFMADD213PS  const3f800000<>+0(SB), Y1, Y4
+	VPSLLD       $0x17, Y3, Y3
+	VMULPS       Y3, Y4, Y1
+	VADDPS       const3f800000<>+0(SB), Y1, Y1
+	VDIVPS       Y1, Y2, Y1
+	VMASKMOVPS   Y1, Y0, (DX)(DI*4)
+
+done6:
+	XORQ DI, DI
+	MOVQ AX, R8
+	CMPQ R8, $0x00000008
+	JL   done8
+
+loop7:
+	VMOVUPS      (BX)(DI*4), Y0
+	VMOVUPS      (R9)(DI*4), Y1
+	VADDPS       Y1, Y0, Y0
+	VMOVUPS      const3f800000<>+0(SB), Y1
+	VMOVUPS      const40000000<>+0(SB), Y2
+	VADDPS       Y0, Y0, Y0
+	VMOVUPS      constc2ae0000<>+0(SB), Y3
+	VMOVUPS      const42ae0000<>+0(SB), Y4
+	VMINPS       Y0, Y4, Y0
+	VMAXPS       Y0, Y3, Y0
+	VMOVUPS      const4b40007f<>+0(SB), Y3
+	VFMADD231PS  const3fb8aa3b<>+0(SB), Y0, Y3
+	VSUBPS       const4b40007f<>+0(SB), Y3, Y4
+	VFNMADD231PS const3f318000<>+0(SB), Y4, Y0
+	VFNMADD231PS constb95e8083<>+0(SB), Y4, Y0
+	VMOVUPS      const3c07d419<>+0(SB), Y4
+	VFMADD213PS  const3d2b9d2a<>+0(SB), Y0, Y4
+	VFMADD213PS  const3e2aad35<>+0(SB), Y0, Y4
+	VFMADD213PS  const3efffee3<>+0(SB), Y0, Y4
+	VFMADD213PS  const3f7ffffb<>+0(SB), Y0, Y4
+	VFMADD213PS  const3f800000<>+0(SB), Y0, Y4
+	VPSLLD       $0x17, Y3, Y3
+	VMULPS       Y3, Y4, Y0
+	VADDPS       const3f800000<>+0(SB), Y0, Y0
+	VDIVPS       Y0, Y2, Y0
+	VSUBPS       Y0, Y1, Y0
+	VMOVUPS      Y0, (BX)(DI*4)
+	ADDQ         $0x00000008, DI
+	SUBQ         $0x00000008, R8
+	CMPQ         R8, $0x00000008
+	JGE          loop7
+
+done8:
+	TESTQ        R8, R8
+	JZ           done9
+	LEAQ         (R8), R8
+	NEGQ         R8
+	LEAQ         ramp<>+0(SB), R11
+	VMOVUPS      32(R11)(R8*4), Y0
+	VMASKMOVPS   (BX)(DI*4), Y0, Y1
+	VMASKMOVPS   (R9)(DI*4), Y0, Y2
+	VADDPS       Y2, Y1, Y1
+	VMOVUPS      const3f800000<>+0(SB), Y2
+	VMOVUPS      const40000000<>+0(SB), Y3
+	VADDPS       Y1, Y1, Y1
+	VMOVUPS      constc2ae0000<>+0(SB), Y4
+	VMOVUPS      const42ae0000<>+0(SB), Y5
+	VMINPS       Y1, Y5, Y1
+	VMAXPS       Y1, Y4, Y1
+	VMOVUPS      const4b40007f<>+0(SB), Y4
+	VFMADD231PS  const3fb8aa3b<>+0(SB), Y1, Y4
+	VSUBPS       const4b40007f<>+0(SB), Y4, Y5
+	VFNMADD231PS const3f318000<>+0(SB), Y5, Y1
+	VFNMADD231PS constb95e8083<>+0(SB), Y5, Y1
+	VMOVUPS      const3c07d419<>+0(SB), Y5
+	VFMADD213PS  const3d2b9d2a<>+0(SB), Y1, Y5
+	VFMADD213PS  const3e2aad35<>+0(SB), Y1, Y5
+	VFMADD213PS  const3efffee3<>+0(SB), Y1, Y5
+	VFMADD213PS  const3f7ffffb<>+0(SB), Y1, Y5
+	VFMADD213PS  const3f800000<>+0(SB), Y1, Y5
+	VPSLLD       $0x17, Y4, Y4
+	VMULPS       Y4, Y5, Y1
+	VADDPS       const3f800000<>+0(SB), Y1, Y1
+	VDIVPS       Y1, Y3, Y1
+	VSUBPS       Y1, Y2, Y1
+	VMASKMOVPS   Y1, Y0, (BX)(DI*4)
+
+done9:
+	XORQ DI, DI
+	MOVQ AX, R8
+	CMPQ R8, $0x00000008
+	JL   done11
+
+loop10:
+	VMOVUPS      (SI)(DI*4), Y0
+	VMOVUPS      (R10)(DI*4), Y1
+	VADDPS       Y1, Y0, Y0
+	VMOVUPS      const3f800000<>+0(SB), Y1
+	VMOVUPS      const00000000<>+0(SB), Y2
+	VSUBPS       Y0, Y2, Y0
+	VMOVUPS      constc2ae0000<>+0(SB), Y2
+	VMOVUPS      const42ae0000<>+0(SB), Y3
+	VMINPS       Y0, Y3, Y0
+	VMAXPS       Y0, Y2, Y0
+	VMOVUPS      const4b40007f<>+0(SB), Y2
+	VFMADD231PS  const3fb8aa3b<>+0(SB), Y0, Y2
+	VSUBPS       const4b40007f<>+0(SB), Y2, Y3
+	VFNMADD231PS const3f318000<>+0(SB), Y3, Y0
+	VFNMADD231PS constb95e8083<>+0(SB), Y3, Y0
+	VMOVUPS      const3c07d419<>+0(SB), Y3
+	VFMADD213PS  const3d2b9d2a<>+0(SB), Y0, Y3
+	VFMADD213PS  const3e2aad35<>+0(SB), Y0, Y3
+	VFMADD213PS  const3efffee3<>+0(SB), Y0, Y3
+	VFMADD213PS  const3f7ffffb<>+0(SB), Y0, Y3
+	VFMADD213PS  const3f800000<>+0(SB), Y0, Y3
+	VPSLLD       $0x17, Y2, Y2
+	VMULPS       Y2, Y3, Y0
+	VADDPS       const3f800000<>+0(SB), Y0, Y0
+	VDIVPS       Y0, Y1, Y0
+	VMOVUPS      Y0, (SI)(DI*4)
+	ADDQ         $0x00000008, DI
+	SUBQ         $0x00000008, R8
+	CMPQ         R8, $0x00000008
+	JGE          loop10
+
+done11:
+	TESTQ        R8, R8
+	JZ           done12
+	LEAQ         (R8), R8
+	NEGQ         R8
+	LEAQ         ramp<>+0(SB), R9
+	VMOVUPS      32(R9)(R8*4), Y0
+	VMASKMOVPS   (SI)(DI*4), Y0, Y1
+	VMASKMOVPS   (R10)(DI*4), Y0, Y2
+	VADDPS       Y2, Y1, Y1
+	VMOVUPS      const3f800000<>+0(SB), Y2
+	VMOVUPS      const00000000<>+0(SB), Y3
+	VSUBPS       Y1, Y3, Y1
+	VMOVUPS      constc2ae0000<>+0(SB), Y3
+	VMOVUPS      const42ae0000<>+0(SB), Y4
+	VMINPS       Y1, Y4, Y1
+	VMAXPS       Y1, Y3, Y1
+	VMOVUPS      const4b40007f<>+0(SB), Y3
+	VFMADD231PS  const3fb8aa3b<>+0(SB), Y1, Y3
+	VSUBPS       const4b40007f<>+0(SB), Y3, Y4
+	VFNMADD231PS const3f318000<>+0(SB), Y4, Y1
+	VFNMADD231PS constb95e8083<>+0(SB), Y4, Y1
+	VMOVUPS      const3c07d419<>+0(SB), Y4
+	VFMADD213PS  const3d2b9d2a<>+0(SB), Y1, Y4
+	VFMADD213PS  const3e2aad35<>+0(SB), Y1, Y4
+	VFMADD213PS  const3efffee3<>+0(SB), Y1, Y4
+	VFMADD213PS  const3f7ffffb<>+0(SB), Y1, Y4
+	VFMADD213PS  const3f800000<>+0(SB), Y1, Y4
+	VPSLLD       $0x17, Y3, Y3
+	VMULPS       Y3, Y4, Y1
+	VADDPS       const3f800000<>+0(SB), Y1, Y1
+	VDIVPS       Y1, Y2, Y1
+	VMASKMOVPS   Y1, Y0, (SI)(DI*4)
+
+done12:
+	MOVQ h_base+0(FP), DI
+	MOVQ c_base+24(FP), R8
+	MOVQ before_base+96(FP), R9
+	XORQ R10, R10
+	CMPQ AX, $0x00000008
+	JL   done14
+
+loop13:
+	VMOVUPS      (DX)(R10*4), Y0
+	VMOVUPS      (R9)(R10*4), Y1
+	VMOVUPS      (CX)(R10*4), Y2
+	VMOVUPS      (BX)(R10*4), Y3
+	VMULPS       Y3, Y2, Y2
+	VMOVUPS      Y2, Y2
+	VFMADD231PS  Y1, Y0, Y2
+	VMOVUPS      Y2, (R8)(R10*4)
+	VMOVUPS      const3f800000<>+0(SB), Y0
+	VMOVUPS      const40000000<>+0(SB), Y1
+	VADDPS       Y2, Y2, Y2
+	VMOVUPS      constc2ae0000<>+0(SB), Y3
+	VMOVUPS      const42ae0000<>+0(SB), Y4
+	VMINPS       Y2, Y4, Y2
+	VMAXPS       Y2, Y3, Y2
+	VMOVUPS      const4b40007f<>+0(SB), Y3
+	VFMADD231PS  const3fb8aa3b<>+0(SB), Y2, Y3
+	VSUBPS       const4b40007f<>+0(SB), Y3, Y4
+	VFNMADD231PS const3f318000<>+0(SB), Y4, Y2
+	VFNMADD231PS constb95e8083<>+0(SB), Y4, Y2
+	VMOVUPS      const3c07d419<>+0(SB), Y4
+	VFMADD213PS  const3d2b9d2a<>+0(SB), Y2, Y4
+	VFMADD213PS  const3e2aad35<>+0(SB), Y2, Y4
+	VFMADD213PS  const3efffee3<>+0(SB), Y2, Y4
+	VFMADD213PS  const3f7ffffb<>+0(SB), Y2, Y4
+	VFMADD213PS  const3f800000<>+0(SB), Y2, Y4
+	VPSLLD       $0x17, Y3, Y3
+	VMULPS       Y3, Y4, Y2
+	VADDPS       const3f800000<>+0(SB), Y2, Y2
+	VDIVPS       Y2, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVUPS      (SI)(R10*4), Y1
+	VMULPS       Y1, Y0, Y0
+	VMOVUPS      Y0, (DI)(R10*4)
+	ADDQ         $0x00000008, R10
+	SUBQ         $0x00000008, AX
+	CMPQ         AX, $0x00000008
+	JGE          loop13
+
+done14:
+	TESTQ        AX, AX
+	JZ           done15
+	LEAQ         (AX), AX
+	NEGQ         AX
+	LEAQ         ramp<>+0(SB), R11
+	VMOVUPS      32(R11)(AX*4), Y0
+	VMASKMOVPS   (DX)(R10*4), Y0, Y1
+	VMASKMOVPS   (R9)(R10*4), Y0, Y2
+	VMASKMOVPS   (CX)(R10*4), Y0, Y3
+	VMASKMOVPS   (BX)(R10*4), Y0, Y4
+	VMULPS       Y4, Y3, Y3
+	VMOVUPS      Y3, Y3
+	VFMADD231PS  Y2, Y1, Y3
+	VMASKMOVPS   Y3, Y0, (R8)(R10*4)
+	VMOVUPS      const3f800000<>+0(SB), Y1
+	VMOVUPS      const40000000<>+0(SB), Y2
+	VADDPS       Y3, Y3, Y3
+	VMOVUPS      constc2ae0000<>+0(SB), Y4
+	VMOVUPS      const42ae0000<>+0(SB), Y5
+	VMINPS       Y3, Y5, Y3
+	VMAXPS       Y3, Y4, Y3
+	VMOVUPS      const4b40007f<>+0(SB), Y4
+	VFMADD231PS  const3fb8aa3b<>+0(SB), Y3, Y4
+	VSUBPS       const4b40007f<>+0(SB), Y4, Y5
+	VFNMADD231PS const3f318000<>+0(SB), Y5, Y3
+	VFNMADD231PS constb95e8083<>+0(SB), Y5, Y3
+	VMOVUPS      const3c07d419<>+0(SB), Y5
+	VFMADD213PS  const3d2b9d2a<>+0(SB), Y3, Y5
+	VFMADD213PS  const3e2aad35<>+0(SB), Y3, Y5
+	VFMADD213PS  const3efffee3<>+0(SB), Y3, Y5
+	VFMADD213PS  const3f7ffffb<>+0(SB), Y3, Y5
+	VFMADD213PS  const3f800000<>+0(SB), Y3, Y5
+	VPSLLD       $0x17, Y4, Y4
+	VMULPS       Y4, Y5, Y3
+	VADDPS       const3f800000<>+0(SB), Y3, Y3
+	VDIVPS       Y3, Y2, Y2
+	VSUBPS       Y2, Y1, Y1
+	VMASKMOVPS   (SI)(R10*4), Y0, Y2
+	VMULPS       Y2, Y1, Y1
+	VMASKMOVPS   Y1, Y0, (DI)(R10*4)
+
+done15:
+	VZEROUPPER
+	RET
+
 // func scaledAVX512(y []float32, a float32, x []float32)
 // Requires: AVX, AVX512F, BMI2
 TEXT ·scaledAVX512(SB), NOSPLIT, $0-56

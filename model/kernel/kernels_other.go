@@ -28,6 +28,14 @@ func largest(x []float32) float32 {
 	return largestGo(x)
 }
 
+func lstmBackward(gates, dc, dh, c, before []float32, coarse float32) {
+	lstmBackwardGo(gates, dc, dh, c, before, coarse)
+}
+
+func lstmForward(h, c, gates, input, before []float32) {
+	lstmForwardGo(h, c, gates, input, before)
+}
+
 func scaled(y []float32, a float32, x []float32) {
 	scaledGo(y, a, x)
 }

@@ -1,0 +1,52 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+func init() {
+	define("lstmForward", "h, c, gates, input, before []float32", "", func(v *vector) {
+		units := v.Len("c")
+		gates, input := quarters(v.Pointer("gates"), units), quarters(v.Pointer("input"), units)
+		// One loop for each gate keeps the chains short, so that their turns overlap.
+		for i, squash := range []func(vec) vec{v.Sigmoid, v.Sigmoid, v.Tanh, v.Sigmoid} {
+			v.Each(units, 1, func(at span) { at.Store(gates[i], squash(v.Add(at.Load(gates[i]), at.Load(input[i])))) })
+		}
+		h, c, before := v.Pointer("h"), v.Pointer("c"), v.Pointer("before")
+		v.Each(units, 1, func(at span) {
+			cell := v.MulAdd(at.Load(gates[1]), at.Load(before), v.Mul(at.Load(gates[0]), at.Load(gates[2])))
+			at.Store(c, cell)
+			at.Store(h, v.Mul(v.Tanh(cell), at.Load(gates[3])))
+		})
+	})
+
+	define("lstmBackward", "gates, dc, dh, c, before []float32, coarse float32", "", func(v *vector) {
+		units, coarse := v.Len("c"), v.Float("coarse")
+		gates := quarters(v.Pointer("gates"), units)
+		dc, dh, c, before := v.Pointer("dc"), v.Pointer("dh"), v.Pointer("c"), v.Pointer("before")
+		sigmoidSlope := func(y vec) vec { return v.Sub(y, v.Mul(y, y)) }
+		tanhSlope := func(y vec) vec { return v.Sub(v.Copy(v.Const(1)), v.Mul(y, y)) }
+		v.Each(units, 1, func(at span) {
+			store := func(to reg.Register, a, b vec) { at.Store(to, v.Sub(v.MulAdd(a, b, coarse), coarse)) }
+			squashed, up, out := v.Tanh(at.Load(c)), at.Load(dh), at.Load(gates[3])
+			store(gates[3], v.Mul(up, squashed), sigmoidSlope(out))
+			cell := v.MulAdd(v.Mul(up, out), tanhSlope(squashed), at.Load(dc))
+			in, forget, fresh := at.Load(gates[0]), at.Load(gates[1]), at.Load(gates[2])
+			store(gates[0], v.Mul(cell, fresh), sigmoidSlope(in))
+			store(gates[1], v.Mul(cell, at.Load(before)), sigmoidSlope(forget))
+			store(gates[2], v.Mul(cell, in), tanhSlope(fresh))
+			store(dc, cell, forget)
+		})
+	})
+}
+
+// quarters returns the addresses of four runs of n floats.
+func quarters(first, n reg.Register) []reg.Register {
+	parts := []reg.Register{first, GP64(), GP64(), GP64()}
+	for i, part := range parts[1:] {
+		LEAQ(Mem{Base: parts[i], Index: n, Scale: 4}, part)
+	}
+	return parts
+}
