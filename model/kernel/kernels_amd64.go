@@ -73,6 +73,23 @@ func exps(y, x []float32, scale, shift, floor float32) float32 {
 }
 
 //go:noescape
+func firstAboveAVX512(x, floors []float32, floor float32) int
+
+//go:noescape
+func firstAboveAVX2(x, floors []float32, floor float32) int
+
+func firstAbove(x, floors []float32, floor float32) int {
+	switch path {
+	case avx512:
+		return firstAboveAVX512(x, floors, floor)
+	case avx2:
+		return firstAboveAVX2(x, floors, floor)
+	default:
+		return firstAboveGo(x, floors, floor)
+	}
+}
+
+//go:noescape
 func gatherAVX512(y, table []float32, stride int, rows []int32, weights []float32)
 
 //go:noescape

@@ -763,6 +763,74 @@ done3:
 	VZEROUPPER
 	RET
 
+// func firstAboveAVX512(x []float32, floors []float32, floor float32) int
+// Requires: AVX, AVX512F
+TEXT ·firstAboveAVX512(SB), NOSPLIT, $0-64
+	MOVQ         x_base+0(FP), AX
+	MOVQ         floors_base+24(FP), CX
+	MOVQ         x_len+8(FP), DX
+	VBROADCASTSS floor+48(FP), Z0
+	LEAQ         -16(DX), BX
+	XORQ         DX, DX
+
+next:
+	VMINPS (CX)(DX*4), Z0, Z1
+	VCMPPS $0x11, (AX)(DX*4), Z1, K1
+	KMOVW  K1, SI
+	TESTL  SI, SI
+	JNZ    found
+	ADDQ   $0x10, DX
+	CMPQ   DX, BX
+	JLT    next
+	MOVQ   BX, DX
+	VMINPS (CX)(DX*4), Z0, Z0
+	VCMPPS $0x11, (AX)(DX*4), Z0, K1
+	KMOVW  K1, SI
+	TESTL  SI, SI
+	JNZ    found
+	MOVL   $0x00010000, SI
+
+found:
+	BSFL SI, SI
+	ADDQ SI, DX
+	MOVQ DX, ret+56(FP)
+	VZEROUPPER
+	RET
+
+// func firstAboveAVX2(x []float32, floors []float32, floor float32) int
+// Requires: AVX
+TEXT ·firstAboveAVX2(SB), NOSPLIT, $0-64
+	MOVQ         x_base+0(FP), AX
+	MOVQ         floors_base+24(FP), CX
+	MOVQ         x_len+8(FP), DX
+	VBROADCASTSS floor+48(FP), Y0
+	LEAQ         -8(DX), BX
+	XORQ         DX, DX
+
+next:
+	VMINPS    (CX)(DX*4), Y0, Y1
+	VCMPPS    $0x11, (AX)(DX*4), Y1, Y1
+	VMOVMSKPS Y1, SI
+	TESTL     SI, SI
+	JNZ       found
+	ADDQ      $0x08, DX
+	CMPQ      DX, BX
+	JLT       next
+	MOVQ      BX, DX
+	VMINPS    (CX)(DX*4), Y0, Y0
+	VCMPPS    $0x11, (AX)(DX*4), Y0, Y0
+	VMOVMSKPS Y0, SI
+	TESTL     SI, SI
+	JNZ       found
+	MOVL      $0x00000100, SI
+
+found:
+	BSFL SI, SI
+	ADDQ SI, DX
+	MOVQ DX, ret+56(FP)
+	VZEROUPPER
+	RET
+
 // func gatherAVX512(y []float32, table []float32, stride int, rows []int32, weights []float32)
 // Requires: AVX, AVX512F, BMI2, CMOV, MMX+
 TEXT ·gatherAVX512(SB), NOSPLIT, $0-104

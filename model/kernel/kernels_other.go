@@ -20,6 +20,10 @@ func exps(y, x []float32, scale, shift, floor float32) float32 {
 	return expsGo(y, x, scale, shift, floor)
 }
 
+func firstAbove(x, floors []float32, floor float32) int {
+	return firstAboveGo(x, floors, floor)
+}
+
 func gather(y, table []float32, stride int, rows []int32, weights []float32) {
 	gatherGo(y, table, stride, rows, weights)
 }

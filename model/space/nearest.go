@@ -39,7 +39,9 @@ type Translator struct {
 	Exhaustive bool
 
 	space            *Space
-	to               *Language
+	from, to         *Language
+	embedder         func() *Embedder
+	reverse          func() *Translator
 	sources, targets func() kernel.Mat // of unit length
 	// hubness holds the bits of each target's hubness, or 0 until it is needed.
 	hubness []atomic.Uint32
@@ -47,11 +49,17 @@ type Translator struct {
 
 // NewTranslator returns a translator. It does no work before the first question.
 func (s *Space) NewTranslator(from, to *Language) *Translator {
-	t := &Translator{space: s, to: to, hubness: make([]atomic.Uint32, to.Len())}
+	t := &Translator{space: s, from: from, to: to, hubness: make([]atomic.Uint32, to.Len())}
+	t.embedder = sync.OnceValue(func() *Embedder { return s.NewEmbedder(from) })
 	t.sources = sync.OnceValue(func() kernel.Mat { return Unit(s.Matrix(from)) })
 	if t.targets = t.sources; from != to {
 		t.targets = sync.OnceValue(func() kernel.Mat { return Unit(s.Matrix(to)) })
 	}
+	t.reverse = sync.OnceValue(func() *Translator {
+		back := s.NewTranslator(to, from)
+		back.sources, back.targets, back.Exhaustive = t.targets, t.sources, t.Exhaustive
+		return back
+	})
 	return t
 }
 
