@@ -78,13 +78,13 @@ func readsAt(file fs.File, head []byte) bool {
 
 // Sized returns an open file as formats with an index at the end need it.
 func Sized(file fs.File, name string) (*io.SectionReader, error) {
+	at, ok := file.(io.ReaderAt)
+	if !ok {
+		return nil, Errorf(name, 0, "this format cannot be read from a pipe or an archive; save it as a file of its own")
+	}
 	info, err := file.Stat()
 	if err != nil {
 		return nil, Named(name, err)
-	}
-	at, ok := file.(io.ReaderAt)
-	if !ok {
-		return nil, Errorf(name, 0, "this format cannot be read from a pipe; save it to a file first")
 	}
 	return io.NewSectionReader(at, 0, info.Size()), nil
 }

@@ -1,0 +1,102 @@
+// Package bitextio finds and reads parallel and monolingual corpora.
+//
+// [Discover] turns the files, folders and globs that a user names into sources,
+// each one stream of pairs in two known languages. [Read] streams a source.
+// Whatever had to be worked out is settled in the source, so a worker on another
+// machine reads exactly what the user was shown.
+package bitextio
+
+import (
+	"fmt"
+	"path"
+	"strings"
+)
+
+// Options say what files may not say of themselves. The zero value suits most.
+type Options struct {
+	// Langs gives the languages, in order, of files that do not name them. Among those that do, it selects.
+	Langs []string
+	// Encoding is that of every file without a byte order mark. Empty is what the file declares, or UTF-8.
+	Encoding string
+	// Format is one of [Formats]. It overrules the name and content of every file that is named directly.
+	Format string
+	// Columns picks the two columns of a table, each by its header or its number from 1.
+	Columns []string
+}
+
+// Source is one stream of pairs, or of monolingual text.
+type Source struct {
+	Format string `json:"format"`
+	// Paths holds a file for each language, or one for both.
+	Paths []string `json:"paths"`
+	// Members are the files in the archive Paths[0], if it is one.
+	Members []string `json:"members,omitempty"`
+	// Langs holds two codes, or one for monolingual text.
+	Langs []string `json:"langs"`
+	// Labels are what a single file calls each language: its tags, or a column's header.
+	Labels []string `json:"labels,omitempty"`
+	// Columns are a table's columns for each language, from 0, and Top is the line of its header, or 0.
+	Columns  []int  `json:"columns,omitempty"`
+	Top      int    `json:"top,omitempty"`
+	Encoding string `json:"encoding,omitempty"`
+}
+
+// Pair is one pair as the file has it. Monolingual text has only Text[0].
+type Pair struct {
+	// Line is the pair's place from 1, counted in what [Source.Unit] names.
+	Line int
+	// Text is in the order of Source.Langs, and valid only during the visit.
+	Text [2][]byte
+	// Skip is the reason why the pair is no translation, or empty.
+	Skip string
+}
+
+// The reasons in [Pair.Skip].
+const (
+	Fuzzy        = "fuzzy"
+	Untranslated = "untranslated"
+	// Unaligned is text without exactly one counterpart, such as a Europarl speech whose paragraphs differ in number.
+	Unaligned = "unaligned"
+)
+
+// files returns the names of the files that hold the text, as messages show them.
+func (s Source) files() []string {
+	if len(s.Members) == 0 {
+		return s.Paths
+	}
+	names := make([]string, len(s.Members))
+	for i, member := range s.Members {
+		names[i] = s.Paths[0] + "/" + member
+	}
+	return names
+}
+
+// Name names the source's files, for messages.
+func (s Source) Name() string { return strings.Join(s.files(), " and ") }
+
+// Unit says what [Pair.Line] counts: "line", "unit" or "row".
+func (s Source) Unit() string {
+	switch ext := path.Ext(s.files()[0]); {
+	case s.Format == tmx || s.Format == xliff:
+		return "unit"
+	case s.Format == parquet || strings.EqualFold(ext, ".xlsx"):
+		return "row"
+	}
+	return "line"
+}
+
+// Describe says on one line which file, column or tag is taken as which language.
+func (s Source) Describe() string {
+	prefix, places := "", s.files()
+	if len(s.Labels) > 0 {
+		prefix, places = fmt.Sprintf("%s (%s): ", s.Name(), s.Format), s.Labels
+	}
+	sides := make([]string, len(s.Langs))
+	for i, lang := range s.Langs {
+		sides[i] = lang + " = " + places[min(i, len(places)-1)]
+	}
+	if len(s.Langs) == 1 {
+		return sides[0] + " (monolingual)"
+	}
+	return prefix + strings.Join(sides, ", ")
+}

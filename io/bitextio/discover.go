@@ -1,0 +1,221 @@
+package bitextio
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/twinvec/twinvec/io/langcode"
+	"github.com/twinvec/twinvec/io/textfile"
+)
+
+// Discover returns the parallel corpora among files, folders, archives and globs, in an order
+// that does not depend on that of args. Each entry of skipped names a file that is left out, and why.
+// Finding no corpus is an error.
+func Discover(fsys fs.FS, args []string, o Options) (sources []Source, skipped []string, err error) {
+	if o, err = o.checked(); err != nil {
+		return nil, nil, err
+	}
+	files, err := list(fsys, args)
+	if err != nil {
+		return nil, nil, err
+	}
+	d := discovery{fsys: fsys, Options: o}
+	if err := d.sort(files); err != nil {
+		return nil, nil, err
+	}
+	slices.Sort(d.skipped)
+	if len(d.sources) == 0 {
+		return nil, d.skipped, nothingFound(args, d.skipped)
+	}
+	slices.SortStableFunc(d.sources, func(a, b Source) int { return cmp.Compare(a.Name(), b.Name()) })
+	return d.sources, d.skipped, nil
+}
+
+func (o Options) checked() (Options, error) {
+	written := o.Langs
+	o.Langs = make([]string, len(written))
+	for i := range written {
+		var err error
+		if o.Langs[i], err = langcode.Parse(written[i]); err != nil {
+			return o, fmt.Errorf("--langs: %w", err)
+		}
+		if twin := slices.Index(o.Langs, o.Langs[i]); twin < i {
+			_, err := langcode.Facing(written[twin], written[i])
+			return o, fmt.Errorf("--langs: %w", err)
+		}
+	}
+	if len(o.Columns) != 0 && len(o.Columns) != 2 {
+		return o, errors.New("--columns takes two columns, such as 2,3 or source,target")
+	}
+	if o.Format == "" {
+		return o, nil
+	}
+	_, err := formatNamed(o.Format)
+	return o, err
+}
+
+func nothingFound(args, skipped []string) error {
+	const shown = 3
+	reasons := strings.Join(skipped[:min(shown, len(skipped))], "; ")
+	if len(skipped) > shown {
+		reasons += fmt.Sprintf("; and %d more", len(skipped)-shown)
+	}
+	return fmt.Errorf("no corpus in %s: %s", strings.Join(args[:min(shown, len(args))], ", "), cmp.Or(reasons, "there are no files"))
+}
+
+// notCorpusError is a reason to pass over a file that was merely found. Damage is never one.
+type notCorpusError struct{ error }
+
+func notCorpus(name, format string, args ...any) error {
+	return textfile.Named(name, notCorpusError{fmt.Errorf(format, args...)})
+}
+
+// discovery sorts the files of one file system, which may be an archive, into sources.
+type discovery struct {
+	Options
+	fsys    fs.FS
+	sources []Source
+	skipped []string
+}
+
+func (d *discovery) skip(name, reason string) { d.skipped = append(d.skipped, name+": "+reason) }
+
+func (d *discovery) keep(s Source) {
+	if !d.selects(s.Langs...) {
+		d.skip(s.Name(), strings.Join(s.Langs, "-")+" is not in --langs")
+		return
+	}
+	s.Encoding = d.Encoding
+	d.sources = append(d.sources, s)
+}
+
+func (d *discovery) sort(files []file) error {
+	var plain, whole []file
+	for _, f := range files {
+		forced := f.named && d.Format != ""
+		switch {
+		case stray(f.path) && !forced && (!f.named || len(files) > 1):
+			if !textfile.Hidden(f.path) {
+				d.skip(f.path, "not a corpus")
+			}
+			continue
+		case forced:
+			f.content = d.Format
+		case formatByName(f.path) != "":
+			f.content = formatByName(f.path)
+		case f.content == "":
+			var err error
+			if f.content, err = formatByContent(d.fsys, f.path, d.Encoding); err != nil {
+				return err
+			}
+		}
+		if d.isOneSide(f) {
+			plain = append(plain, f)
+		} else {
+			whole = append(whole, f)
+		}
+	}
+	unpaired, err := d.pairByName(plain)
+	if err != nil {
+		return err
+	}
+	if err := d.inspectAll(whole); err != nil {
+		return err
+	}
+	return d.pairInOrder(unpaired)
+}
+
+// isOneSide reports whether a file holds one language. Plain text may well have a tab
+// or ||| in its first line, so a name that ends in a language outweighs that.
+func (d *discovery) isOneSide(f file) bool {
+	if f.content == lines || f.content == europarl {
+		return true
+	}
+	if f.content != table && f.content != fastAlign || formatByName(f.path) != "" || f.named && d.Format != "" {
+		return false
+	}
+	last := strings.TrimPrefix(path.Ext("."+path.Base(strings.TrimSuffix(textfile.Stem(f.path), ".txt"))), ".")
+	isSide := langcode.Recognise(last, d.Langs) != "" && namedPair(last, d.Options) == nil || role.MatchString(last)
+	// Anki's cmn.txt and fra.txt are tables, though named for a language.
+	return isSide && path.Base(textfile.Stem(f.path)) != last+".txt"
+}
+
+// inspectAll adds the sources of files that hold both sides.
+func (d *discovery) inspectAll(files []file) error {
+	for _, f := range files {
+		err := d.inspect(f)
+		if _, passable := errors.AsType[notCorpusError](err); passable && !f.named {
+			d.skipped = append(d.skipped, err.Error())
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *discovery) inspect(f file) error {
+	if f.content == archive {
+		return d.inspectArchive(f.path)
+	}
+	format, err := formatNamed(f.content)
+	if err != nil {
+		return err
+	}
+	sources, err := format.inspect(d.fsys, f.path, d.Options)
+	if err != nil {
+		return err
+	}
+	for _, s := range sources {
+		s.Format, s.Paths = format.name, []string{f.path}
+		d.keep(s)
+	}
+	return nil
+}
+
+// MaxTarFiles is the limit on the files in a tar of parallel text, which must be unpacked from its start for each.
+const MaxTarFiles = 200
+
+func (d *discovery) inspectArchive(name string) error {
+	var members []file
+	err := textfile.Walk(d.fsys, name, func(m textfile.Member) (err error) {
+		member := file{path: m.Name, content: formatByName(m.Path)}
+		if member.content == "" && !stray(m.Path) {
+			member.content, err = formatByContent(m.FS(), m.Name, d.Encoding)
+		}
+		if member.content == archive {
+			d.skip(m.Name, "an archive within an archive is not opened")
+		} else {
+			members = append(members, member)
+		}
+		if textfile.Ext(name) == ".tar" && len(members) > MaxTarFiles {
+			return textfile.Errorf(name, 0, "the archive has more than %d files, which is the limit for a tar; unpack it and name the folder", MaxTarFiles)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	inner := discovery{Options: d.Options, fsys: textfile.Members(d.fsys, name)}
+	if err := inner.sort(members); err != nil {
+		return err
+	}
+	for _, s := range inner.sources {
+		d.sources = append(d.sources, s.within(name))
+	}
+	d.skipped = append(d.skipped, inner.skipped...)
+	return nil
+}
+
+// within returns a source whose paths are those of members as one of their archive.
+func (s Source) within(archive string) Source {
+	for _, name := range s.Paths {
+		s.Members = append(s.Members, strings.TrimPrefix(name, archive+"/"))
+	}
+	s.Paths = []string{archive}
+	return s
+}

@@ -1,0 +1,66 @@
+package bitextio
+
+import (
+	"bytes"
+	"fmt"
+	"io/fs"
+
+	"github.com/twinvec/twinvec/io/textfile"
+)
+
+func readLines(fsys fs.FS, s Source, visit func(Pair) error) error {
+	names := s.files()
+	if len(names) == 1 {
+		return textfile.Lines(fsys, names[0], s.Encoding, func(number int, line []byte) error {
+			return visit(Pair{Line: number, Text: [2][]byte{line}})
+		})
+	}
+	var sides [2]*textfile.Scanner
+	for i := range sides {
+		text, err := textfile.Open(fsys, names[i], s.Encoding)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = text.Close() }()
+		sides[i] = textfile.NewScanner(text, names[i])
+	}
+	for sides[0].Scan() && sides[1].Scan() {
+		if err := visit(Pair{Line: sides[0].Line(), Text: [2][]byte{sides[0].Bytes(), sides[1].Bytes()}}); err != nil {
+			return err
+		}
+	}
+	for _, side := range sides {
+		for side.Scan() {
+		}
+		if side.Err() != nil {
+			return side.Err()
+		}
+	}
+	if sides[0].Line() != sides[1].Line() {
+		return fmt.Errorf("%s has %d lines but %s has %d; line-aligned files need the same number",
+			names[0], sides[0].Line(), names[1], sides[1].Line())
+	}
+	return nil
+}
+
+var bars = []byte("|||")
+
+func inspectFastAlign(_ fs.FS, name string, o Options) ([]Source, error) {
+	langs, err := unlabelledLangs(name, o)
+	return []Source{{Langs: langs, Labels: []string{"left of |||", "right of |||"}}}, err
+}
+
+func readFastAlign(fsys fs.FS, s Source, visit func(Pair) error) error {
+	name := s.files()[0]
+	return textfile.Lines(fsys, name, s.Encoding, func(number int, line []byte) error {
+		left, right, found := bytes.Cut(line, bars)
+		pair := Pair{Line: number, Text: [2][]byte{bytes.TrimSpace(left), bytes.TrimSpace(right)}}
+		if !found && len(pair.Text[0]) > 0 {
+			return textfile.Errorf(name, number, "the line has no ||| between its two sides")
+		}
+		if bytes.Contains(right, bars) {
+			pair.Skip = Unaligned
+		}
+		return visit(pair)
+	})
+}

@@ -1,0 +1,146 @@
+package bitextio
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/twinvec/twinvec/io/langcode"
+	"github.com/twinvec/twinvec/io/textfile"
+)
+
+var (
+	strayStart = regexp.MustCompile(`^(?:(?i:_?about|readme|licen[cs]e|copying|notice|citation|change(s|log)|attribution|(md5|sha\d*)sums?|makefile|vocab)(?:\.|$)|SOURCES?\.txt$)`)
+	// strayExtensions are those of documentation, programs, checksums, models and unfinished downloads.
+	strayExtensions = strings.Fields(`.md .rst .html .pdf .docx .png .jpg .py .sh .ipynb .yaml .yml .toml .ini .log .dtd .sgm .pot .mo
+		.ids .attribution .scores .md5 .sha1 .sha256 .crc .vec .bin .idx .npy .vocab .model .safetensors
+		.tmp .temp .part .partial .filepart .download .crdownload .gstmp ._copying_ .bak .orig .swp`)
+)
+
+// stray reports whether a file's name marks it as something that lies beside corpora.
+func stray(name string) bool {
+	return textfile.Hidden(name) || strayStart.MatchString(path.Base(name)) || slices.Contains(strayExtensions, textfile.Ext(name))
+}
+
+// A slot is a place in a file's path that names the language of all its text.
+type slot struct {
+	// pattern is the path without the language. The sides of a corpus share it.
+	pattern, lang string
+	kind          slotKind
+}
+
+type slotKind int
+
+const (
+	inExtension slotKind = iota // news.en, news.en.txt
+	inRole                      // news.src, target.txt
+	inAffix                     // news_en.txt, en-news.txt
+	inFolder                    // en/news.txt
+)
+
+var role = regexp.MustCompile(`(?i)(^|[._-])(?:(src|source)|tgt|trg|target|ref)([._-]|$)`)
+
+// slots returns the places in a path that may name its language, the surest first.
+func slots(name string, o Options) (found []slot) {
+	folder, base := path.Split(textfile.Stem(name))
+	folders := strings.Split(folder, "/")
+	add := func(kind slotKind, lang, base string) {
+		if lang == "" {
+			return
+		}
+		// en/news.src.en belongs with fr/news.ref.fr.
+		blanked := slices.Clone(folders)
+		for i, part := range slices.Backward(blanked) {
+			if langcode.Recognise(part, o.Langs) == lang {
+				blanked[i] = "*"
+				break
+			}
+		}
+		found = append(found, slot{strings.Join(blanked, "/") + role.ReplaceAllString(base, "$1*$3"), lang, kind})
+	}
+	if at := role.FindStringSubmatch(base); at != nil {
+		if langs, err := unlabelledLangs(name, o); err == nil && langcode.Recognise(strings.TrimPrefix(path.Ext(base), "."), o.Langs) == "" {
+			if at[2] == "" {
+				langs = langs[1:]
+			}
+			add(inRole, langs[0], base)
+		}
+	}
+	parts := strings.Split(base, ".")
+	with := func(i int, part string) string {
+		return strings.Join(slices.Replace(slices.Clone(parts), i, i+1, part), ".")
+	}
+	for i, part := range slices.Backward(parts) {
+		if lang := langcode.Recognise(part, o.Langs); lang != "" {
+			add(inExtension, lang, with(i, "*"))
+			break
+		}
+	}
+	for i, part := range parts {
+		for at := range len(part) {
+			if strings.ContainsRune("_- ", rune(part[at])) {
+				add(inAffix, langcode.Recognise(part[at+1:], o.Langs), with(i, part[:at+1]+"*"))
+				add(inAffix, langcode.Recognise(part[:at], o.Langs), with(i, "*"+part[at:]))
+			}
+		}
+	}
+	for _, part := range slices.Backward(folders) {
+		add(inFolder, langcode.Recognise(part, o.Langs), base)
+	}
+	return found
+}
+
+// namedPair returns the two languages in a file name such as news.en-fr.tsv, tm_en-US_de-DE.csv or en2fr.txt, or nil.
+func namedPair(name string, o Options) []string {
+	base := path.Base(textfile.Stem(name))
+	for _, part := range slices.Backward(strings.Split(base, ".")) {
+		words := strings.FieldsFunc(part, func(r rune) bool { return strings.ContainsRune("_- 2", r) })
+		words = slices.DeleteFunc(words, func(word string) bool { return word == "to" })
+		// Two locales are tried before two bare codes, or en-US_de-DE would be read as de twice.
+		for _, size := range []int{2, 1} {
+			for end := len(words); end >= 2*size; end-- {
+				first := langcode.Recognise(strings.Join(words[end-2*size:end-size], "-"), o.Langs)
+				second := langcode.Recognise(strings.Join(words[end-size:end], "-"), o.Langs)
+				isLocale := size == 1 && words[end-2] == strings.ToLower(words[end-2]) && words[end-1] == strings.ToUpper(words[end-1])
+				if first != "" && second != "" && first != second && !isLocale {
+					return []string{first, second}
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// unlabelledLangs returns the languages of a file that has two sides and does not say what they are.
+func unlabelledLangs(name string, o Options) ([]string, error) {
+	if langs := namedPair(name, o); langs != nil {
+		return langs, nil
+	}
+	if len(o.Langs) == 2 {
+		return o.Langs, nil
+	}
+	return nil, notCorpus(name, "its languages are not named; give them in their order with --langs, such as --langs en,fr")
+}
+
+// selects reports whether --langs leaves all these languages in.
+func (o Options) selects(langs ...string) bool {
+	return len(o.Langs) < 2 || !slices.ContainsFunc(langs, func(lang string) bool { return !slices.Contains(o.Langs, lang) })
+}
+
+// couples returns the pairs to train on among the languages of one text: each with the hub, which is
+// the first of preferred that is among them, else English, else the first. langs is sorted.
+func couples(langs []string, preferred ...string) (pairs [][2]string) {
+	for _, hub := range slices.Concat(preferred, []string{"en"}, langs) {
+		if !slices.Contains(langs, hub) {
+			continue
+		}
+		for _, lang := range langs {
+			if lang != hub {
+				pairs = append(pairs, [2]string{hub, lang})
+			}
+		}
+		break
+	}
+	return pairs
+}
