@@ -93,19 +93,25 @@ func list(header []string) string {
 }
 
 // findHeader returns the index of the sample's header row, or -1. Rows above it are titles.
-func findHeader(sample []tableio.Row, o Options) int {
+// It is sure if the row names several roles, or one by the role's own name.
+func findHeader(sample []tableio.Row, o Options) (at int, sure bool) {
 	const highest = 10
-	best, bestScore, width := -1, 0, usualWidth(sample)
+	at, width, pastTitles := -1, usualWidth(sample), false
 	for i, row := range sample[:min(len(sample), highest)] {
-		if score := headerScore(row.Cells, sample[i+1:], o); score > bestScore && filled(row.Cells) >= min(width, 2) {
-			best, bestScore = i, score
+		if filled(row.Cells) < min(width, 2) {
+			continue
 		}
-		// Below the header or a first row of data, a match is chance.
-		if bestScore > 1 || filled(row.Cells) >= width && (best >= 0 || recurs(row.Cells, 0, sample[i+1:])) {
-			break
+		score := headerScore(row.Cells, sample[i+1:], o)
+		if score > 1 {
+			return i, true
 		}
+		// Below a row as wide as the table, one match is chance.
+		if score == 1 && !pastTitles {
+			at = i
+		}
+		pastTitles = pastTitles || filled(row.Cells) >= width
 	}
-	return best
+	return at, at >= 0 && len(named(sample[at].Cells, textRole.name)) > 0
 }
 
 // headerScore counts the roles that a row names. A lone match in a row that reads like data counts for nothing.

@@ -17,7 +17,7 @@ func isProse(table *tableio.Reader, o Options) bool {
 		return false
 	}
 	sample, _ := table.Sample()
-	if findHeader(sample, o) >= 0 {
+	if _, sure := findHeader(sample, o); sure {
 		return false
 	}
 	return table.Format != tableio.TSV || slices.ContainsFunc(sample, func(row tableio.Row) bool {

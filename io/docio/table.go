@@ -44,7 +44,7 @@ func (r *Reader) readTable(table *tableio.Reader, o Options) error {
 
 func (t *tableReader) chooseColumns(sample []tableio.Row, o Options) (err error) {
 	if t.header == nil {
-		if at := findHeader(sample, o); at >= 0 {
+		if at, _ := findHeader(sample, o); at >= 0 {
 			t.header, t.skip = sample[at].Cells, sample[at].Line
 		}
 	}

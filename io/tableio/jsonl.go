@@ -52,7 +52,8 @@ func (j *jsonLines) fields(at int, visit func(name, value string)) error {
 		return err
 	}
 	if err := flatten([]byte(unit.text), "", visit); err != nil {
-		return j.in.locate(unit.line, fmt.Errorf("JSONL has one JSON object on each line: %w", err))
+		// Not wrapped: the decoder's io.EOF must not pass for the end of the file.
+		return j.in.locate(unit.line, fmt.Errorf("JSONL has one JSON object on each line: %v", err))
 	}
 	return nil
 }
