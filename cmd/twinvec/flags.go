@@ -3,8 +3,6 @@ package main
 import (
 	"fmt"
 	"strings"
-
-	"github.com/twinvec/twinvec/io/langcode"
 )
 
 // langValue is a flag that holds a language code, in its normal form.
@@ -14,7 +12,7 @@ func (l *langValue) String() string { return string(*l) }
 func (l *langValue) Type() string   { return "LANG" }
 
 func (l *langValue) Set(value string) error {
-	code, err := langcode.Parse(value)
+	code, err := parseLanguage(value)
 	*l = langValue(code)
 	return err
 }
@@ -37,7 +35,7 @@ func (p *langPath) Set(value string) (err error) {
 		return fmt.Errorf("%q must be LANG=PATH, such as en=texts.txt", value)
 	}
 	p.Path = path
-	p.Lang, err = langcode.Parse(lang)
+	p.Lang, err = parseLanguage(lang)
 	return err
 }
 
@@ -60,5 +58,13 @@ func (ps *langPaths) Set(value string) error {
 		return err
 	}
 	*ps = append(*ps, p)
+	return nil
+}
+
+// checkShare refuses a flag's value outside 0 to 1, such as a percentage.
+func checkShare(flag string, value float32) error {
+	if inRange := value >= 0 && value <= 1; !inRange {
+		return fmt.Errorf("--%s is %g, but must be from 0 to 1", flag, value)
+	}
 	return nil
 }

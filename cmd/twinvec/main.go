@@ -21,6 +21,9 @@ const (
 	exitClosedPipe  = 141
 )
 
+// oneLine joins the lines of joined errors and of cobra's suggestions.
+var oneLine = strings.NewReplacer("\n\nDid you mean this?\n\t", "; did you mean ", "\n\t", " or ", "\n", "; ")
+
 func main() {
 	runners.Init()
 	os.Exit(execute())
@@ -44,6 +47,6 @@ func execute() int {
 	case errors.Is(err, errClosedPipe):
 		return exitClosedPipe
 	}
-	fmt.Fprintln(os.Stderr, "twinvec:", printable(strings.ReplaceAll(strings.TrimSpace(err.Error()), "\n", "; ")))
+	fmt.Fprintln(os.Stderr, "twinvec:", printable(oneLine.Replace(strings.TrimSpace(err.Error()))))
 	return exitFailed
 }

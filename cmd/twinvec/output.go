@@ -14,6 +14,8 @@ import (
 
 	"golang.org/x/term"
 	"golang.org/x/text/width"
+
+	"github.com/twinvec/twinvec/io/tableio"
 )
 
 // errClosedPipe ends a command quietly once the reader of its results has gone.
@@ -53,8 +55,7 @@ func (a *app) table(columns ...string) table {
 	case isTerminal(a.stdout):
 		return &alignedTable{w: w, rows: [][]string{columns}, widths: make([]int, len(columns))}
 	}
-	_, _ = w.WriteString(strings.Join(columns, "\t") + "\n") // flush reports the error
-	return &tsvTable{w: w}
+	return newDelimitedTable(tableio.NewTSV(w), columns)
 }
 
 type jsonTable struct {
@@ -80,21 +81,26 @@ func (t *jsonTable) row(cells ...any) error {
 
 func (t *jsonTable) flush() error { return t.w.Flush() }
 
-type tsvTable struct {
-	w      *bufio.Writer
+type delimitedTable struct {
+	w      tableio.Writer
 	fields []string
 }
 
-func (t *tsvTable) row(cells ...any) error {
-	t.fields = t.fields[:0]
-	for _, cell := range cells {
-		t.fields = append(t.fields, printable(formatCell(cell)))
-	}
-	_, err := t.w.WriteString(strings.Join(t.fields, "\t") + "\n")
-	return err
+// newDelimitedTable starts a table of TSV or CSV.
+func newDelimitedTable(w tableio.Writer, columns []string) table {
+	_ = w.Write(columns) // flush reports the error
+	return &delimitedTable{w: w}
 }
 
-func (t *tsvTable) flush() error { return t.w.Flush() }
+func (t *delimitedTable) row(cells ...any) error {
+	t.fields = t.fields[:0]
+	for _, cell := range cells {
+		t.fields = append(t.fields, formatCell(cell))
+	}
+	return t.w.Write(t.fields)
+}
+
+func (t *delimitedTable) flush() error { return t.w.Flush() }
 
 // alignedTable measures wide characters and accents itself, since text/tabwriter counts every rune as one column.
 type alignedTable struct {

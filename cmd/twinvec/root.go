@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/twinvec/twinvec/transforms/storage"
 )
 
 // app holds what every command shares: the global flags and the terminal.
@@ -24,6 +26,7 @@ var commands []func(*app) *cobra.Command
 func register(build func(*app) *cobra.Command) { commands = append(commands, build) }
 
 func newRoot(a *app) *cobra.Command {
+	var config string
 	root := &cobra.Command{
 		Use:   "twinvec",
 		Short: "Learn one vector space for several languages from translated sentences",
@@ -39,7 +42,12 @@ with --json. Progress goes to stderr.`,
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
-		PersistentPreRunE: func(*cobra.Command, []string) error {
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			if config != "" {
+				if err := applyConfig(cmd, storage.Paths(cmd.Context()), config); err != nil {
+					return err
+				}
+			}
 			if a.threads < 1 {
 				return fmt.Errorf("--threads is %d, but must be at least 1", a.threads)
 			}
@@ -50,6 +58,8 @@ with --json. Progress goes to stderr.`,
 	flags.BoolVar(&a.json, "json", false, "write results as JSON, one object a line")
 	flags.BoolVarP(&a.quiet, "quiet", "q", false, "write no progress to stderr")
 	flags.IntVar(&a.threads, "threads", runtime.GOMAXPROCS(0), "threads to use; the results do not depend on it")
+	flags.StringVar(&config, "config", "", "YAML or JSON `file` with a value for any flag; the command line wins")
+	root.SetFlagErrorFunc(explainFlagError)
 	for _, build := range commands {
 		root.AddCommand(build(a))
 	}

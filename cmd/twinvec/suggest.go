@@ -1,0 +1,78 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"golang.org/x/text/language/display"
+
+	"github.com/twinvec/twinvec/io/langcode"
+)
+
+// closest returns the name that typed most likely stands for, at most edits away, or "".
+func closest(typed string, names []string, edits int) string {
+	// cobra keeps its edit distance to itself, but applies it to the names of commands.
+	var list cobra.Command
+	for _, name := range names {
+		list.AddCommand(&cobra.Command{Use: name, Run: func(*cobra.Command, []string) {}})
+	}
+	for list.SuggestionsMinimumDistance = range edits + 1 {
+		if found := list.SuggestionsFor(typed); len(found) > 0 && typed != "" {
+			return found[0]
+		}
+	}
+	return ""
+}
+
+// suggest adds a suggestion to an error, if there is one.
+func suggest(err error, suggestion string) error {
+	if suggestion == "" {
+		return err
+	}
+	return fmt.Errorf("%w; did you mean %s?", err, suggestion)
+}
+
+func closestFlag(cmd *cobra.Command, typed string) string {
+	var names []string
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
+	return closest(typed, names, 2)
+}
+
+func explainFlagError(cmd *cobra.Command, err error) error {
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
+		if name := closestFlag(cmd, unknown.GetSpecifiedName()); name != "" && unknown.GetSpecifiedShortnames() == "" {
+			return suggest(err, "--"+name)
+		}
+		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+	}
+	return err
+}
+
+// parseLanguage is langcode.Parse, with a suggestion for a name such as "French" or "Deutsch".
+func parseLanguage(typed string) (string, error) {
+	code, err := langcode.Parse(typed)
+	if err == nil || len(typed) <= 3 {
+		return code, err
+	}
+	codes := map[string]string{}
+	for _, tag := range display.Supported.Tags() {
+		if code := tag.String(); len(code) == 2 {
+			codes[display.English.Languages().Name(tag)], codes[display.Self.Name(tag)] = code, code
+		}
+	}
+	return "", suggest(err, codes[closest(typed, slices.Sorted(maps.Keys(codes)), 2)])
+}
+
+// languageAmong returns the code of a language that a model has.
+func languageAmong(codes []string, typed string) (string, error) {
+	code, err := parseLanguage(typed)
+	if slices.Contains(codes, code) || err != nil && len(typed) > 3 {
+		return code, err
+	}
+	return "", suggest(fmt.Errorf("the model has no language %q; it has %s", typed, strings.Join(codes, ", ")), closest(typed, codes, 1))
+}

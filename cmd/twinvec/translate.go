@@ -1,0 +1,148 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/twinvec/twinvec/io/textfile"
+	"github.com/twinvec/twinvec/model/kernel"
+	"github.com/twinvec/twinvec/model/space"
+	"github.com/twinvec/twinvec/transforms/storage"
+)
+
+// wordsPerBatch bounds how many words from stdin are searched for at once.
+const wordsPerBatch = 4096
+
+func init() { register(translateCommand) }
+
+// direction is the pair of flags that translate and glossary share.
+type direction struct{ from, to string }
+
+func (d *direction) addFlags(cmd *cobra.Command) {
+	addLanguageFlag(cmd, &d.from, "from", "`language` to translate from")
+	addLanguageFlag(cmd, &d.to, "to", "`language` to translate to")
+}
+
+func (d direction) open(ctx context.Context, folder string) (*space.Translator, error) {
+	m, err := openModel(ctx, folder)
+	if err != nil {
+		return nil, err
+	}
+	from, err := modelLanguage(m, d.from)
+	if err != nil {
+		return nil, err
+	}
+	to, err := modelLanguage(m, d.to)
+	if err != nil {
+		return nil, err
+	}
+	return m.Space.NewTranslator(from, to), nil
+}
+
+type translateFlags struct {
+	direction
+	metric, encoding string
+	top              int
+}
+
+func translateCommand(a *app) *cobra.Command {
+	var f translateFlags
+	cmd := &cobra.Command{
+		Use:   "translate MODEL [WORD...] --from LANG --to LANG",
+		Short: "Find the nearest words in another language, or in the same",
+		Long: `Find the nearest words in another language, or in the same.
+
+Without WORD it reads a word or short phrase from each line of stdin. A word outside
+the vocabulary gets a vector from its character n-grams, if the model has them;
+one without any vector gets a single row with no translation.`,
+		Example: `  twinvec translate m --from en --to fr house water
+  twinvec translate m --from en --to en --metric euclidean january
+  twinvec translate m --from de --to en --top 1 < words.txt`,
+		Args: positional("MODEL", "[WORD...]"),
+		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), a, args[0], args[1:]) },
+	}
+	f.addFlags(cmd)
+	cmd.Flags().StringVar(&f.metric, "metric", string(space.CSLS), "csls, cosine or euclidean")
+	cmd.Flags().IntVarP(&f.top, "top", "k", 5, "number of words to list for each")
+	cmd.Flags().StringVar(&f.encoding, "encoding", "", "encoding of stdin if it is not UTF-8, such as windows-1252")
+	metrics := []string{string(space.CSLS), string(space.Cosine), string(space.Euclidean)}
+	_ = cmd.RegisterFlagCompletionFunc("metric", cobra.FixedCompletions(metrics, cobra.ShellCompDirectiveNoFileComp))
+	return cmd
+}
+
+func (f *translateFlags) run(ctx context.Context, a *app, folder string, words []string) error {
+	translator, err := f.open(ctx, folder)
+	if err != nil {
+		return err
+	}
+	team, out := kernel.NewTeam(a.threads), a.table("word", "rank", "translation", "score")
+	asked, unknown := 0, 0
+	answer := func(words []string) error {
+		found, err := translator.Translate(ctx, team, words, space.Metric(f.metric), f.top)
+		if err != nil {
+			return err
+		}
+		for i, translations := range found {
+			if asked++; len(translations) == 0 {
+				unknown++
+				err = out.row(words[i], nil, nil, nil)
+			}
+			for rank, t := range translations {
+				err = out.row(words[i], rank+1, t.Word, t.Score)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return out.flush()
+	}
+	if len(words) > 0 && words[0] != storage.Stdin {
+		err = answer(words)
+	} else {
+		err = answerStdin(ctx, f.encoding, answer)
+	}
+	switch {
+	case err != nil:
+		return err
+	case unknown > 0 && unknown == asked:
+		return errors.New("the model has no vector for any of the words; check --from")
+	case unknown > 0:
+		a.warnf("the model has no vector for %d of the %d words", unknown, asked)
+	}
+	return out.flush()
+}
+
+// answerStdin hands over whatever lines have arrived: one at a time from a person, thousands from a file.
+func answerStdin(ctx context.Context, encoding string, answer func(words []string) error) error {
+	lines := make(chan string, wordsPerBatch)
+	var readErr error
+	go func() {
+		defer close(lines)
+		readErr = textfile.Lines(storage.Paths(ctx), storage.Stdin, encoding, func(_ int, line []byte) error {
+			if word := strings.TrimSpace(string(line)); word != "" {
+				lines <- word
+			}
+			return nil
+		})
+	}()
+	for {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case first, more := <-lines:
+			if !more {
+				return readErr
+			}
+			words := []string{first}
+			for range len(lines) {
+				words = append(words, <-lines)
+			}
+			if err := answer(words); err != nil {
+				return err
+			}
+		}
+	}
+}
