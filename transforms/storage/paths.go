@@ -2,6 +2,7 @@ package storage
 
 import (
 	"context"
+	"errors"
 	"io/fs"
 	"os"
 )
@@ -35,8 +36,12 @@ func (p paths) ReadDir(name string) ([]fs.DirEntry, error) {
 
 // Glob takes a name that exists, such as "news [2024].en", for itself.
 func (p paths) Glob(pattern string) ([]string, error) {
-	if _, err := p.Stat(pattern); err == nil {
+	_, err := p.Stat(pattern)
+	if err == nil {
 		return []string{pattern}, nil
+	}
+	if !IsLocal(pattern) && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err // or missing credentials would look like missing files
 	}
 	return backendOf(p.ctx, pattern, false).glob(pattern)
 }

@@ -3,6 +3,10 @@
 //
 // [Paths] reads whatever a user names. [Dir] is a folder that twinvec owns,
 // whose files appear whole or not at all.
+//
+// Buckets are reached through the same client libraries and credentials as
+// Beam's filesystem package, but not through it: its interface has no ranged
+// read, no conditional write and no way to abandon an upload.
 package storage
 
 import (
@@ -29,7 +33,10 @@ type backend interface {
 	lock(root string) (release func(), err error)
 }
 
-func backendOf(_ context.Context, _ string, private bool) backend {
+func backendOf(ctx context.Context, name string, private bool) backend {
+	if scheme, _ := splitURL(name); scheme != "" {
+		return buckets{ctx, scheme}
+	}
 	return disk{private: private}
 }
 

@@ -1,0 +1,166 @@
+package storage
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// A holder renews often, and stops trusting its lease well before others may
+// take it. The difference allows for slow requests and unequal clocks.
+const (
+	renewEvery = 10 * time.Second
+	trustFor   = 30 * time.Second
+	leaseFor   = 60 * time.Second
+)
+
+var errLeaseLost = errors.New("another run has taken the folder over")
+
+// claim is the content of a bucket's lock object.
+type claim struct {
+	Holder  string    `json:"holder"`
+	Expires time.Time `json:"expires"`
+}
+
+// witness is a local file that the holder keeps locked. It lets the next run on
+// the same machine see that the holder died, and not wait for the expiry.
+func (c claim) witness() string {
+	return filepath.Join(os.TempDir(), "twinvec-lease-"+filepath.Base(c.Holder))
+}
+
+func (c claim) abandoned() bool {
+	witness := flock.New(c.witness(), flock.SetFlag(os.O_RDWR))
+	if died, _ := witness.TryLock(); died {
+		_ = witness.Unlock()
+		_ = os.Remove(c.witness())
+		return true
+	}
+	return time.Now().After(c.Expires)
+}
+
+// A lease is this process's hold on a folder in a bucket.
+type lease struct {
+	buckets
+	root, holder string
+
+	mu      sync.Mutex
+	renewed time.Time // zero before the lease is taken
+	lost    bool
+}
+
+// leases holds every *lease of this process, for all Folders to check: DoFns open their own.
+var leases sync.Map
+
+// checkLeases fails if url lies in a folder that this process held and has lost.
+func checkLeases(url string) error {
+	for key := range leases.Range {
+		if l := key.(*lease); strings.HasPrefix(url+"/", l.root+"/") {
+			if err := l.renew(trustFor); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (b buckets) lock(root string) (func(), error) {
+	// The lease must outlive a Ctrl-C, to be released.
+	b.ctx = context.WithoutCancel(b.ctx)
+	l := &lease{buckets: b, root: Join(root), holder: rand.Text()}
+	witness := flock.New(claim{Holder: l.holder}.witness())
+	if _, err := witness.TryLock(); err != nil {
+		return nil, err
+	}
+	dismiss := func() {
+		_ = witness.Unlock()
+		_ = os.Remove(witness.Path())
+	}
+	if err := l.renew(0); err != nil {
+		dismiss()
+		return nil, err
+	}
+	leases.Store(l, nil)
+	released := make(chan struct{})
+	var renewer sync.WaitGroup
+	renewer.Go(func() {
+		for {
+			select {
+			case <-released:
+				return
+			case <-time.After(renewEvery):
+				_ = l.renew(0) // a lasting failure surfaces in the next write
+			}
+		}
+	})
+	return sync.OnceFunc(func() {
+		close(released)
+		renewer.Wait()
+		_ = l.remove(Join(l.root, lockName)) // refused if the lease is lost; else it expires
+		leases.Delete(l)
+		dismiss()
+	}), nil
+}
+
+// renew takes or extends the lease, unless it did so within maxAge.
+func (l *lease) renew(maxAge time.Duration) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	now := time.Now().Round(0) // the wall clock, which runs on while a laptop sleeps
+	if !l.lost && maxAge > 0 && now.Sub(l.renewed) < maxAge {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(l.ctx, trustFor)
+	defer cancel()
+	return l.call("lock", Join(l.root, lockName), func(s service, at address) error {
+		current, version, err := readClaim(ctx, s, at)
+		if err != nil {
+			return err
+		}
+		taking := l.renewed.IsZero()
+		if l.lost = !taking && current.Holder != l.holder; l.lost {
+			return errLeaseLost
+		}
+		if taking && version != "" && !current.abandoned() {
+			return ErrLocked
+		}
+		data, err := json.Marshal(claim{l.holder, now.Add(leaseFor)})
+		if err != nil {
+			return err
+		}
+		switch err = s.swap(ctx, at, version, data); {
+		case err == nil:
+			l.renewed = now
+		case errors.Is(err, errChanged) && taking:
+			return ErrLocked
+		case errors.Is(err, errChanged):
+			return errLeaseLost
+		case errors.Is(err, fs.ErrNotExist) && taking:
+			return fmt.Errorf("there is no bucket %q", at.bucket)
+		}
+		return err
+	})
+}
+
+// readClaim returns an empty version if there is no lock object.
+func readClaim(ctx context.Context, s service, at address) (c claim, version string, err error) {
+	body, info, err := s.read(ctx, at, "", 0)
+	if errors.Is(err, fs.ErrNotExist) {
+		return claim{}, "", nil
+	}
+	if err != nil {
+		return claim{}, "", err
+	}
+	defer func() { _ = body.Close() }()
+	err = json.NewDecoder(body).Decode(&c)
+	return c, info.version, err
+}
