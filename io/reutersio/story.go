@@ -1,0 +1,75 @@
+// Package reutersio reads the Reuters corpora RCV1 and RCV2: NewsML stories in
+// trees, zips and tar archives, and the split that Klementiev et al. prepared.
+package reutersio
+
+import (
+	"encoding/xml"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/twinvec/twinvec/io/textfile"
+)
+
+const (
+	topicClass = "bip:topics:1.0"
+	// maxStory is far above any news story's size in bytes.
+	maxStory = 8 << 20
+)
+
+// Categories are the four top-level topics that both papers classify.
+var Categories = []string{"CCAT", "ECAT", "GCAT", "MCAT"}
+
+// Story is one NewsML item.
+type Story struct {
+	// Lang is its xml:lang as written, which may be empty.
+	Lang string
+	// Text is the headline and the paragraphs, one a line.
+	Text string
+	// Topics are those of Categories that it has, in that order.
+	Topics []string
+}
+
+// In reports whether the story is in the language with this code, or states none.
+func (s Story) In(code string) bool {
+	base, _, _ := strings.Cut(code, "-")
+	return s.Lang == "" || strings.HasPrefix(strings.ToLower(s.Lang), base)
+}
+
+type newsItem struct {
+	XMLName    xml.Name `xml:"newsitem"`
+	Lang       string   `xml:"lang,attr"`
+	Headline   string   `xml:"headline"`
+	Paragraphs []string `xml:"text>p"`
+	Groups     []struct {
+		Class string `xml:"class,attr"`
+		Codes []struct {
+			Code string `xml:"code,attr"`
+		} `xml:"code"`
+	} `xml:"metadata>codes"`
+}
+
+// parse reads one story in the encoding that it declares.
+func parse(r io.Reader, name string) (Story, error) {
+	decoder := xml.NewDecoder(io.LimitReader(r, maxStory))
+	decoder.CharsetReader = func(label string, r io.Reader) (io.Reader, error) { return textfile.Decode(r, name, label) }
+	var item newsItem
+	if err := decoder.Decode(&item); err != nil {
+		if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok {
+			return Story{}, textfile.Errorf(name, syntax.Line, "%s", syntax.Msg)
+		}
+		return Story{}, textfile.Named(name, err)
+	}
+	story := Story{Lang: item.Lang, Text: strings.TrimSpace(item.Headline + "\n" + strings.Join(item.Paragraphs, "\n"))}
+	for _, group := range item.Groups {
+		for _, code := range group.Codes {
+			if i := slices.Index(Categories, code.Code); i >= 0 && group.Class == topicClass {
+				story.Topics = append(story.Topics, Categories[i])
+			}
+		}
+	}
+	slices.Sort(story.Topics)
+	story.Topics = slices.Compact(story.Topics)
+	return story, nil
+}

@@ -1,0 +1,183 @@
+package evaluation
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/twinvec/twinvec/model/kernel"
+	"github.com/twinvec/twinvec/model/space"
+)
+
+// ceilingFolds cross-validates the ceiling when the target language has no training documents.
+const ceilingFolds = 5
+
+// Directions pairs each split that has training documents with each other one that has
+// test documents, by index. A language faces itself only if no other can.
+func Directions(splits []Split) (directions [][2]int) {
+	var within [][2]int
+	for i, from := range splits {
+		for j, to := range splits {
+			switch {
+			case len(from.Train) == 0 || len(to.Test) == 0:
+			case i == j:
+				within = append(within, [2]int{i, j})
+			default:
+				directions = append(directions, [2]int{i, j})
+			}
+		}
+	}
+	if directions == nil {
+		return within
+	}
+	return directions
+}
+
+// set is some of a language's documents, ready to be embedded.
+type set struct {
+	lexicon *lexicon
+	docs    []Document
+	texts   []encoded
+	// weights is the idf, or nil if that comes from the set itself.
+	weights []float32
+}
+
+func (s set) slice(span Span) set {
+	s.docs, s.texts = s.docs[span.From:span.To], s.texts[span.From:span.To]
+	return s
+}
+
+func (s set) idf() []float32 {
+	if s.weights == nil {
+		return s.lexicon.idf(s.texts)
+	}
+	return s.weights
+}
+
+// side is a split in terms of one lexicon.
+type side struct {
+	Split
+	train, dev, test set
+	idfSource        string
+}
+
+func (e *evaluator) newSide(split Split) *side {
+	l, s := e.lexicons[split.Lang], &side{Split: split, idfSource: "each set's own documents"}
+	var idf []float32
+	var listed []bool
+	if split.IDF != nil {
+		idf, listed = l.lookUp(split.IDF)
+		s.idfSource = "idf file"
+	}
+	if split.Words != nil {
+		table := make(map[string]float32, len(split.Words))
+		for _, word := range split.Words {
+			table[word] = 1
+		}
+		_, inList := l.lookUp(table)
+		for id, weighted := range listed {
+			inList[id] = inList[id] && weighted
+		}
+		listed = inList
+	}
+	docs := slices.Concat(split.Train, split.Dev, split.Test)
+	all := set{l, docs, l.encodeAll(e.team, len(docs), func(i int) string { return docs[i].Text }, listed), idf}
+	if split.Pooled && idf == nil {
+		all.weights, s.idfSource = all.idf(), "all documents drawn"
+	}
+	dev := Span{len(split.Train), len(split.Train) + len(split.Dev)}
+	s.train, s.dev, s.test = all.slice(Span{0, dev.From}), all.slice(dev), all.slice(Span{dev.To, len(docs)})
+	return s
+}
+
+func (e *evaluator) cldc(ctx context.Context) (rows []CLDC, err error) {
+	sides := make([]*side, len(e.Splits))
+	for i, split := range e.Splits {
+		sides[i] = e.newSide(split)
+	}
+	for _, direction := range Directions(e.Splits) {
+		row, err := e.transfer(ctx, sides[direction[0]], sides[direction[1]])
+		if err != nil {
+			return nil, err
+		}
+		rows = append(rows, row)
+	}
+	return rows, nil
+}
+
+// transfer fits on one language and tests on another. The method is settled before the target is looked at.
+func (e *evaluator) transfer(ctx context.Context, from, to *side) (CLDC, error) {
+	train := from.train.slice(from.Main)
+	method := e.chooseMethod(train, from.dev)
+	test := method.embed(to.test)
+	fitted := method.fit(method.embed(train))
+	answers := fitted.answer(test.rows)
+
+	row := judge(countLabels(train.docs), to.Test, answers)
+	row.Subject, row.Protocol, row.Classifier = e.about(from.Lang, to.Lang), string(e.Protocol), method.String()
+	row.Split, row.IDF = either(from, to, from.Origin, to.Origin), either(from, to, from.idfSource, to.idfSource)
+	row.TrainCoverage, row.TestCoverage = coverage(train.texts), coverage(to.test.texts)
+	row.Notes = slices.Concat(row.Notes, from.Notes)
+	for _, span := range from.Curve {
+		if err := ctx.Err(); err != nil {
+			return row, err
+		}
+		point := Point{span.Len(), row.Accuracy}
+		if span != from.Main {
+			point.Accuracy = accuracy(to.Test, method.fit(method.embed(from.train.slice(span))).answer(test.rows))
+		}
+		row.Curve = append(row.Curve, point)
+	}
+	if from == to {
+		return row, nil
+	}
+	row.Notes = append(row.Notes, to.Notes...)
+
+	glossed, err := e.gloss(ctx, to.test, from.train.lexicon)
+	if err != nil {
+		return row, err
+	}
+	row.Glossed = new(accuracy(to.Test, fitted.answer(method.embed(glossed).rows)))
+	switch {
+	case len(to.Train) > 0:
+		row.Ceiling = new(accuracy(to.Test, method.fit(method.embed(to.train.slice(to.Main))).answer(test.rows)))
+	case len(to.Test) >= fewestToSplit:
+		row.Ceiling = new(accuracy(to.Test, method.crossValidate(test)))
+		row.Notes = append(row.Notes, fmt.Sprintf("%s has no training documents, so its ceiling is %d-fold cross-validation on its test documents", to.Lang, ceilingFolds))
+	}
+	return row, ctx.Err()
+}
+
+// either words something that the two languages may or may not share.
+func either(from, to *side, ofFrom, ofTo string) string {
+	if ofFrom == ofTo {
+		return ofFrom
+	}
+	return fmt.Sprintf("%s: %s; %s: %s", from.Lang, ofFrom, to.Lang, ofTo)
+}
+
+// gloss gives each word of the documents the vector of its nearest word, by cosine, in another language.
+func (e *evaluator) gloss(ctx context.Context, docs set, into *lexicon) (set, error) {
+	own, seen := docs.lexicon, make([]bool, docs.lexicon.Len())
+	var used []int32
+	var queries []float32
+	for _, t := range docs.texts {
+		for _, id := range t.ids {
+			if !seen[id] {
+				seen[id], used, queries = true, append(used, id), append(queries, own.Vector(id)...)
+			}
+		}
+	}
+	nearest, err := space.Search(ctx, e.team, kernel.Dense(len(used), own.space.Dim, queries), into.candidates(), nil, 1)
+	if err != nil {
+		return docs, err
+	}
+	swapped := &space.Language{Vocabulary: own.Vocabulary, Vectors: make([]float32, len(own.Vectors))}
+	for i, id := range used {
+		for _, hit := range nearest.Of(i) {
+			copy(swapped.Vector(id), into.Vector(hit.Index))
+		}
+	}
+	docs.lexicon = &lexicon{Language: swapped, space: own.space}
+	return docs, nil
+}

@@ -1,0 +1,77 @@
+package evaluation
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+)
+
+// Story is a document before a protocol has given it one label.
+type Story struct {
+	// Rank is its place in the seeded order that splits are cut from.
+	Rank   uint64
+	Topics []string
+	Text   string
+}
+
+// Rank places a story in the seeded order by its id, or by its text if it has none.
+func Rank(seed uint64, key string) uint64 { return xxh3.HashStringSeed(key, seed) }
+
+// Sample keeps the Size distinct texts of lowest rank, in memory bounded by Size.
+// What it keeps does not depend on the order of adding and merging.
+type Sample struct {
+	Size    int
+	Stories []Story
+	// Skipped are stories that could not be parsed, with the reason as their text.
+	Skipped []Story
+	// Limit is the highest rank that can still enter.
+	Limit uint64
+}
+
+// NewSample returns an empty sample.
+func NewSample(size int) *Sample { return &Sample{Size: size, Limit: math.MaxUint64} }
+
+// Wants reports whether a story of this rank is worth reading.
+func (s *Sample) Wants(rank uint64) bool { return rank <= s.Limit }
+
+// Add offers a story.
+func (s *Sample) Add(story Story) {
+	if !s.Wants(story.Rank) {
+		return
+	}
+	if s.Stories = append(s.Stories, story); len(s.Stories) > s.Size+s.Size/4 {
+		s.Settle()
+	}
+}
+
+// Merge offers all that another sample kept.
+func (s *Sample) Merge(other *Sample) {
+	s.Stories, s.Skipped = append(s.Stories, other.Stories...), append(s.Skipped, other.Skipped...)
+	s.Settle()
+}
+
+// Settle leaves the final stories, in rank order. A repeated text is kept once, so that splits are disjoint.
+func (s *Sample) Settle() {
+	slices.SortFunc(s.Stories, byRank)
+	seen := make(map[string]bool, len(s.Stories))
+	s.Stories = slices.DeleteFunc(s.Stories, func(story Story) bool {
+		repeat := seen[story.Text]
+		seen[story.Text] = true
+		return repeat
+	})
+	if len(s.Stories) >= s.Size {
+		s.Stories = slices.Delete(s.Stories, s.Size, len(s.Stories))
+		s.Limit = s.Stories[s.Size-1].Rank
+	}
+	s.Skipped = slices.DeleteFunc(s.Skipped, func(story Story) bool { return !s.Wants(story.Rank) })
+	slices.SortFunc(s.Skipped, byRank)
+}
+
+func byRank(a, b Story) int {
+	if a.Rank != b.Rank {
+		return cmp.Compare(a.Rank, b.Rank)
+	}
+	return cmp.Or(cmp.Compare(a.Text, b.Text), slices.Compare(a.Topics, b.Topics))
+}
