@@ -38,6 +38,10 @@ type format struct {
 // formats are in the order in which their starts are tried.
 var formats = []format{
 	{europarl, nil, regexp.MustCompile(`^\s*<(CHAPTER|SPEAKER) ID=`), nil, readEuroparl},
+	{tmx, []string{".tmx"}, regexp.MustCompile(`(?s)^\s*(<[?!].*)?<tmx\b`), scanner(scanTMX).inspect, scanner(scanTMX).read},
+	{xliff, []string{".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff", ".txlf"},
+		regexp.MustCompile(`(?s)^\s*(<[?!].*)?<(\w+:)?xliff\b`), scanner(scanXLIFF).inspect, scanner(scanXLIFF).read},
+	{po, []string{".po"}, regexp.MustCompile(`^(\s*#.*\n)*\s*msg(id|ctxt)\s+"`), scanner(scanPO).inspect, scanner(scanPO).read},
 	{fastAlign, nil, regexp.MustCompile(`^\s*.*\|\|\|`), inspectFastAlign, readFastAlign},
 	{lines, nil, nil, nil, readLines},
 }
