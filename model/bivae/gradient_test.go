@@ -1,0 +1,190 @@
+package bivae
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	G "gorgonia.org/gorgonia"
+	"gorgonia.org/tensor"
+
+	"github.com/twinvec/twinvec/model/kernel"
+)
+
+// reference is the whole model as one float64 Gorgonia graph, a sentence and a word at a time.
+// It shares nothing with the tuned code but the weights, the noise and the dropout mask.
+type reference struct {
+	*bivae
+	graph   *G.ExprGraph
+	weights map[*parameter]*G.Node
+	inputs  int
+}
+
+func (r *reference) matrix(rows, cols int, at func(i, j int) float32) *G.Node {
+	data := make([]float64, rows*cols)
+	for i := range data {
+		data[i] = float64(at(i/cols, i%cols))
+	}
+	r.inputs++
+	value := tensor.New(tensor.WithShape(rows, cols), tensor.WithBacking(data))
+	return G.NewMatrix(r.graph, tensor.Float64, G.WithName(fmt.Sprint("input", r.inputs)), G.WithShape(rows, cols), G.WithValue(value))
+}
+
+// where returns a matrix of ones and zeros. Products with it select, repeat and place.
+func (r *reference) where(rows, cols int, one func(i, j int) bool) *G.Node {
+	return r.matrix(rows, cols, func(i, j int) float32 {
+		if one(i, j) {
+			return 1
+		}
+		return 0
+	})
+}
+
+func (r *reference) ones(rows, cols int) *G.Node {
+	return r.where(rows, cols, func(_, _ int) bool { return true })
+}
+
+// place moves x's columns right by shift, in a matrix of cols columns.
+func (r *reference) place(x *G.Node, shift, cols int) *G.Node {
+	return dot(x, r.where(x.Shape()[1], cols, func(i, j int) bool { return j == i+shift }))
+}
+
+func (r *reference) withOne(x *G.Node) *G.Node {
+	rows, cols := x.Shape()[0], x.Shape()[1]
+	return plus(r.place(x, 0, cols+1), r.where(rows, cols+1, func(_, j int) bool { return j == cols }))
+}
+
+func dot(a, b *G.Node) *G.Node             { return G.Must(G.Mul(a, b)) }
+func scaled(x *G.Node, by float64) *G.Node { return times(x, G.NewConstant(by)) }
+
+// encode runs equations 7 and 8 on padded rows. A sentence that has ended keeps its output.
+func (r *reference) encode(e *encoder, way int, sentences [][]int32) *G.Node {
+	n, units := len(sentences), r.hidden
+	h, c := scaled(r.ones(n, units), 0), scaled(r.ones(n, units), 0)
+	for step := range longestInTest {
+		words := r.where(n, e.lookup.Rows, func(i, id int) bool {
+			s := sentences[i]
+			return step < len(s) && int(s[[]int{step, len(s) - 1 - step}[way]]) == id
+		})
+		input := dot(r.withOne(dot(words, r.weights[e.lookup])), r.weights[e.input])
+		gates := plus(r.place(input, -4*units*way, 4*units), dot(h, r.weights[e.ways[way].recurrent]))
+		gate := func(i int, squash func(*G.Node) (*G.Node, error)) *G.Node {
+			return G.Must(squash(r.place(gates, -i*units, units)))
+		}
+		c = plus(times(gate(1, G.Sigmoid), c), times(gate(0, G.Sigmoid), gate(2, G.Tanh)))
+		running := r.where(n, units, func(i, _ int) bool { return step < len(sentences[i]) })
+		ended := r.where(n, units, func(i, _ int) bool { return step >= len(sentences[i]) })
+		h = plus(times(running, times(gate(3, G.Sigmoid), G.Must(G.Tanh(c)))), times(ended, h))
+	}
+	return h
+}
+
+// loss returns the two terms of equation 14, negated and summed over the batch.
+func (r *reference) loss(b batch) (reconstruction, kl *G.Node) {
+	n, h, w := len(b.sides[0]), r.head, r.weights
+	eachRow := func(row *G.Node) *G.Node { return dot(r.ones(n, 2), scaled(dot(r.ones(2, 1), row), 0.5)) }
+	summary := scaled(r.ones(n, 4*r.hidden), 0)
+	for i := range 4 {
+		summary = plus(summary, r.place(r.encode(r.encoders[i/2], i%2, b.sides[i/2]), i*r.hidden, 4*r.hidden))
+	}
+	joint := dot(times(summary, r.matrix(n, 4*r.hidden, func(i, j int) float32 { return h.keep.Row(i)[j] })), w[h.joint])
+	statistic := func(x *G.Node, row int) *G.Node {
+		if n < fewestToNorm {
+			return r.matrix(n, r.dim, func(_, j int) float32 { return h.running.Row(row)[j] })
+		}
+		return scaled(dot(r.ones(n, n), x), 1/float64(n))
+	}
+	centred := minus(joint, statistic(joint, 0))
+	deviation := G.Must(G.Sqrt(plus(statistic(G.Must(G.Square(centred)), 1), G.NewConstant(normEpsilon))))
+	hidden := G.Must(G.Rectify(plus(times(G.Must(G.HadamardDiv(centred, deviation)), eachRow(w[h.gain])), eachRow(w[h.shift]))))
+	mean := plus(dot(hidden, w[h.mean]), eachRow(w[h.meanBias]))
+	logVariance := plus(dot(hidden, w[h.spread]), eachRow(w[h.spreadBias]))
+	variance := G.Must(G.Exp(logVariance))
+	kl = scaled(G.Must(G.Sum(minus(plus(G.Must(G.Square(mean)), variance), plus(logVariance, r.ones(n, r.dim))))), 0.5)
+
+	reconstruction = scaled(kl, 0)
+	for sample := range r.samples {
+		noise := r.matrix(n, r.dim, func(i, j int) float32 { return h.noise.Row(i)[sample*r.dim+j] })
+		z := r.withOne(plus(mean, times(G.Must(G.Sqrt(variance)), noise)))
+		for side, d := range r.decoders {
+			words := d.words.Rows
+			logits := dot(z, G.Must(G.Transpose(w[d.words])))
+			totals := dot(dot(G.Must(G.Exp(logits)), r.ones(words, 2)), scaled(r.ones(2, words), 0.5))
+			counts := r.matrix(n, words, func(i, word int) (count float32) {
+				for _, id := range b.sides[side][i] {
+					if int(id) == word {
+						count++
+					}
+				}
+				return count
+			})
+			surprise := G.Must(G.Sum(times(counts, minus(G.Must(G.Log(totals)), logits))))
+			reconstruction = plus(reconstruction, scaled(surprise, 1/float64(r.samples)))
+		}
+	}
+	return reconstruction, kl
+}
+
+const longestInTest = 4
+
+func TestLossAndEveryGradientMatchGorgonia(t *testing.T) {
+	// A full batch, one with spare rows, and one that uses the running statistics.
+	for _, pairs := range []int{7, 5, 2} {
+		t.Run(fmt.Sprint(pairs, " pairs"), func(t *testing.T) {
+			const klWeight = 0.7
+			random := rand.New(rand.NewPCG(1, uint64(pairs)))
+			m := newTestModel(t, testSpec(t, 3, 7, []int{45, 70}, map[string]float64{"hidden": 19, "lookup": 5, "samples": 2, "dropout": 0.2}))
+			for _, d := range m.decoders {
+				d.tile, d.chunk = 16, 32
+			}
+			b := batch{pairs: pairs}
+			for i := range 2 * pairs {
+				sentence := make([]int32, 1+i*3%7%longestInTest)
+				for at := range sentence {
+					sentence[at] = random.Int32N(8) * 6
+				}
+				b.sides[i%2] = append(b.sides[i%2], sentence)
+			}
+			r := &reference{bivae: m, graph: G.NewGraph(), weights: map[*parameter]*G.Node{}}
+			var variables G.Nodes
+			got := map[*parameter][]float32{}
+			for _, p := range m.parameters() {
+				uniform(p.Data, 0.7, random)
+				r.weights[p] = r.matrix(p.Rows, p.Cols, func(i, j int) float32 { return p.Row(i)[j] })
+				variables, got[p] = append(variables, r.weights[p]), make([]float32, len(p.Data))
+			}
+
+			loss := m.forward(b, true, random)
+			reconstruction, kl := r.loss(b)
+			m.backward(klWeight, func(p *parameter, offset int, gradient []float32) { kernel.Axpy(got[p][offset:], 1, gradient) })
+
+			gradients, err := G.Grad(scaled(plus(reconstruction, scaled(kl, klWeight)), 1/float64(pairs)), variables...)
+			if err != nil {
+				t.Fatal(err)
+			}
+			want := make([]G.Value, 2+len(gradients))
+			for i, node := range append(G.Nodes{reconstruction, kl}, gradients...) {
+				G.Read(node, &want[i])
+			}
+			run(G.NewTapeMachine(r.graph))
+			for i, name := range []string{"reconstruction", "kl"} {
+				wantSame(t, name, []float32{float32(loss.Terms[name])}, []float64{want[i].Data().(float64)})
+			}
+			for i, p := range m.parameters() {
+				wantSame(t, p.Name, got[p], want[2+i].Data().([]float64))
+			}
+		})
+	}
+}
+
+func wantSame(t *testing.T, name string, got []float32, want []float64) {
+	t.Helper()
+	var size, worst float64
+	for i, x := range want {
+		size, worst = max(size, math.Abs(x)), max(worst, math.Abs(float64(got[i])-x))
+	}
+	if ok := size > 0 && worst <= 1e-4*size; !ok {
+		t.Errorf("%s is off by %g, and its largest element is %g", name, worst, size)
+	}
+}

@@ -1,0 +1,212 @@
+package bivae
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+
+	G "gorgonia.org/gorgonia"
+	"gorgonia.org/tensor"
+
+	"github.com/twinvec/twinvec/model"
+	"github.com/twinvec/twinvec/model/kernel"
+)
+
+const (
+	normEpsilon  = 1e-5
+	normMomentum = 0.1
+	// fewestToNorm is the smallest batch that is normalised by its own statistics.
+	fewestToNorm = 4
+)
+
+// head turns the two sentences' summaries into samples of z (equations 9 to 12).
+// Its graphs have a row for each pair of a full batch; spare rows have no weight.
+type head struct {
+	sizes
+	// joint has no bias, as batch normalisation would remove it: shift is b_z.
+	joint, gain, shift *parameter
+	// These give μ and log σ².
+	mean, meanBias, spread, spreadBias *parameter
+	// running holds batch normalisation's running mean, and under it the variance.
+	running model.Table
+
+	// The graphs' inputs. keep is the dropout mask, and noise and dz hold the samples side by side.
+	summary, keep, noise, dz kernel.Mat
+	// share is each row's weight in a mean, and klShare its weight in the KL term.
+	share, klShare kernel.Mat
+	// own is all ones if the batch's own statistics are used, and zeros for the running ones.
+	own kernel.Mat
+
+	pairs int
+	// The decoders run between the two, so the second repeats the first and then differentiates.
+	forwardPass, backwardPass G.VM
+	// The graphs' results. gradients has those of the parameters, then summary's.
+	z, kl, centre, variance G.Value
+	gradients               []G.Value
+}
+
+func newHead(s sizes) (*head, error) {
+	zeros := func(rows, cols int) kernel.Mat { return kernel.Dense(rows, cols, make([]float32, rows*cols)) }
+	h := &head{
+		sizes: s, joint: newParameter("joint", 4*s.hidden, s.dim),
+		gain: newParameter("norm.gain", 1, s.dim), shift: newParameter("norm.shift", 1, s.dim), running: newState("norm.running", 2, s.dim),
+		mean: newParameter("posterior.mu", s.dim, s.dim), meanBias: newParameter("posterior.mu.bias", 1, s.dim),
+		spread: newParameter("posterior.sigma", s.dim, s.dim), spreadBias: newParameter("posterior.sigma.bias", 1, s.dim),
+		summary: zeros(s.batch, 4*s.hidden), keep: zeros(s.batch, 4*s.hidden),
+		noise: zeros(s.batch, s.samples*s.dim), dz: zeros(s.batch, s.samples*s.dim),
+		share: zeros(1, s.batch), klShare: zeros(s.batch, s.dim), own: zeros(1, s.dim),
+	}
+	forward, _, _ := h.graph()
+	backward, cost, variables := h.graph()
+	gradients, err := G.Grad(cost(), variables...)
+	if err != nil {
+		return nil, fmt.Errorf("building the model's head: %w", err)
+	}
+	h.gradients = make([]G.Value, len(gradients))
+	for i, gradient := range gradients {
+		G.Read(gradient, &h.gradients[i])
+	}
+	h.forwardPass, h.backwardPass = G.NewTapeMachine(forward), G.NewTapeMachine(backward)
+	return h, nil
+}
+
+func (h *head) parameters() []*parameter {
+	return []*parameter{h.joint, h.gain, h.shift, h.mean, h.meanBias, h.spread, h.spreadBias}
+}
+
+func (h *head) init(random *rand.Rand) {
+	for _, p := range []*parameter{h.joint, h.mean, h.spread} {
+		uniform(p.Data, 1/math.Sqrt(float64(p.Rows)), random)
+	}
+	fill(h.gain.Data, 1)
+	fill(h.shift.Data, 0)
+	fill(h.spreadBias.Data, 0)
+	fill(h.running.Row(1), 1)
+}
+
+// graph builds the head on views of h's matrices. cost adds a node whose gradient for variables is that of equation 14.
+func (h *head) graph() (g *G.ExprGraph, cost func() *G.Node, variables G.Nodes) {
+	g = G.NewGraph()
+	input := func(name string, m kernel.Mat) *G.Node {
+		value := tensor.New(tensor.WithShape(m.Rows, m.Cols), tensor.WithBacking(m.Data))
+		return G.NewMatrix(g, tensor.Float32, G.WithName(name), G.WithShape(m.Rows, m.Cols), G.WithValue(value))
+	}
+	of := map[*parameter]*G.Node{}
+	for _, p := range h.parameters() {
+		of[p] = input(p.Name, p.mat())
+		variables = append(variables, of[p])
+	}
+	summary, share, own := input("summary", h.summary), input("share", h.share), input("own", h.own)
+	variables = append(variables, summary)
+
+	// Products with constant matrices repeat rows and columns faster than Gorgonia's broadcasts.
+	ones, copies := make([]float32, h.batch), kernel.Dense(h.dim, h.noise.Cols, make([]float32, h.dim*h.noise.Cols))
+	fill(ones, 1)
+	for j := range copies.Cols {
+		copies.Row(j % h.dim)[j] = 1
+	}
+	rows, samples := input("rows", kernel.Dense(h.batch, 1, ones)), input("samples", copies)
+	eachRow := func(row *G.Node) *G.Node { return mul(rows, row, 0) }
+	statistic := func(ofBatch *G.Node, row int) *G.Node {
+		running := input(fmt.Sprint("running", row), kernel.Dense(1, h.dim, h.running.Row(row)))
+		return plus(times(own, ofBatch), minus(running, times(own, running)))
+	}
+
+	// Equation 10, with dropout before it and batch normalisation inside.
+	joint := mul(times(summary, input("keep", h.keep)), of[h.joint], 0)
+	centre := mul(share, joint, 0)
+	centred := minus(joint, eachRow(statistic(centre, 0)))
+	variance := mul(share, G.Must(G.Square(centred)), 0)
+	deviation := G.Must(G.Sqrt(plus(statistic(variance, 1), number(normEpsilon))))
+	hidden := G.Must(G.Rectify(plus(times(centred, eachRow(G.Must(G.HadamardDiv(of[h.gain], deviation)))), eachRow(of[h.shift]))))
+	// Equations 11 and 12.
+	mean := plus(mul(hidden, of[h.mean], 0), eachRow(of[h.meanBias]))
+	logVariance := plus(mul(hidden, of[h.spread], 0), eachRow(of[h.spreadBias]))
+	sigma := G.Must(G.Exp(times(logVariance, number(0.5))))
+	z := plus(mul(mean, samples, 0), times(mul(sigma, samples, 0), input("noise", h.noise)))
+	// The first term of equation 14, for each element of z.
+	kl := times(minus(plus(G.Must(G.Square(mean)), G.Must(G.Square(sigma))), plus(logVariance, number(1))), number(0.5))
+
+	G.Read(z, &h.z)
+	G.Read(kl, &h.kl)
+	G.Read(centre, &h.centre)
+	G.Read(variance, &h.variance)
+	return g, func() *G.Node {
+		return plus(G.Must(G.Sum(times(kl, input("klShare", h.klShare)))), G.Must(G.Sum(times(z, input("dz", h.dz)))))
+	}, variables
+}
+
+func plus(a, b *G.Node) *G.Node  { return G.Must(G.Add(a, b)) }
+func minus(a, b *G.Node) *G.Node { return G.Must(G.Sub(a, b)) }
+func times(a, b *G.Node) *G.Node { return G.Must(G.HadamardProd(a, b)) }
+func number(x float32) *G.Node   { return G.NewConstant(x) }
+
+// run runs a graph. Its shapes are fixed, so only a fault in this package can make it fail.
+func run(machine G.VM) {
+	machine.Reset()
+	if err := machine.RunAll(); err != nil {
+		panic(err)
+	}
+}
+
+// prepare draws the noise and the dropout mask for a batch of so many pairs.
+func (h *head) prepare(pairs int, training bool, dropout float32, random *rand.Rand) {
+	h.pairs = pairs
+	clear(h.share.Data)
+	fill(h.share.Data[:pairs], 1/float32(pairs))
+	clear(h.own.Data)
+	if training && pairs >= fewestToNorm {
+		fill(h.own.Data, 1)
+	}
+	for i := range h.noise.Data {
+		h.noise.Data[i] = float32(random.NormFloat64())
+	}
+	fill(h.keep.Data, 1/(1-dropout))
+	for i := range h.keep.Data {
+		if random.Float32() < dropout {
+			h.keep.Data[i] = 0
+		}
+	}
+}
+
+// forward writes the samples to z as the decoders want them, and returns the sum of the KL terms.
+func (h *head) forward(z kernel.Mat) (kl float64) {
+	// A spare row repeats a real one, so that it cannot overflow where no real one does.
+	for i := h.pairs; i < h.batch; i++ {
+		copy(h.summary.Row(i), h.summary.Row(0))
+		copy(h.keep.Row(i), h.keep.Row(0))
+	}
+	run(h.forwardPass)
+	for i := range z.Rows {
+		copy(z.Row(i), h.sample(matOf(h.z), i))
+		z.Row(i)[h.dim] = 1
+	}
+	for _, term := range matOf(h.kl).Data[:h.pairs*h.dim] {
+		kl += float64(term)
+	}
+	return kl
+}
+
+// sample returns the part of m that belongs to row i of the decoders' z.
+func (h *head) sample(m kernel.Mat, i int) []float32 {
+	return m.Row(i % h.pairs)[i/h.pairs*h.dim:][:h.dim]
+}
+
+// backward updates the head, given z's gradient, and returns summary's.
+func (h *head) backward(dz kernel.Mat, klWeight float32, apply update) (dSummary kernel.Mat) {
+	clear(h.dz.Data)
+	for i := range dz.Rows {
+		copy(h.sample(h.dz, i), dz.Row(i))
+	}
+	clear(h.klShare.Data)
+	fill(h.klShare.Data[:h.pairs*h.dim], klWeight/float32(h.pairs))
+	run(h.backwardPass)
+	for i, p := range h.parameters() {
+		apply(p, 0, matOf(h.gradients[i]).Data)
+	}
+	for i, statistic := range []G.Value{h.centre, h.variance} {
+		kernel.Scale(h.running.Row(i), 1-normMomentum, h.running.Row(i))
+		kernel.Axpy(h.running.Row(i), normMomentum, matOf(statistic).Data)
+	}
+	return matOf(h.gradients[len(h.gradients)-1])
+}

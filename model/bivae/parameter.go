@@ -1,0 +1,67 @@
+package bivae
+
+import (
+	"math/rand/v2"
+
+	"github.com/twinvec/twinvec/model"
+	"github.com/twinvec/twinvec/model/kernel"
+	"github.com/twinvec/twinvec/model/optim"
+)
+
+// parameter is a table of weights with Adam's state for it.
+type parameter struct {
+	model.Table
+	mean, square model.Table
+}
+
+func newParameter(name string, rows, cols int) *parameter {
+	return &parameter{
+		Table: model.NewTable(name, rows, cols, optim.Mean),
+		mean:  newState(name+".mean", rows, cols), square: newState(name+".square", rows, cols),
+	}
+}
+
+// newState returns a table that no gradient changes.
+func newState(name string, rows, cols int) model.Table {
+	return model.NewTable(name, rows, cols, optim.Mean)
+}
+
+func (p *parameter) mat() kernel.Mat { return kernel.Dense(p.Rows, p.Cols, p.Data) }
+
+// An update takes the gradient of a parameter's elements from an offset on. It gets each
+// piece as soon as no other work needs those weights, so no whole gradient is ever stored.
+type update func(p *parameter, offset int, gradient []float32)
+
+func adamUpdate(adam optim.Adam) update {
+	return func(p *parameter, from int, gradient []float32) {
+		to := from + len(gradient)
+		adam.Update(p.Data[from:to], p.mean.Data[from:to], p.square.Data[from:to], gradient)
+	}
+}
+
+func fill(x []float32, value float32) {
+	for i := range x {
+		x[i] = value
+	}
+}
+
+// uniform fills x with numbers between -bound and bound.
+func uniform(x []float32, bound float64, random *rand.Rand) {
+	for i := range x {
+		x[i] = float32(bound) * (2*random.Float32() - 1)
+	}
+}
+
+// reshape makes m a dense matrix of this size. Its elements are left over from earlier use.
+func reshape(m *kernel.Mat, rows, cols int) kernel.Mat {
+	if size := rows * cols; size > cap(m.Data) {
+		m.Data = make([]float32, size+size/4)
+	}
+	*m = kernel.Dense(rows, cols, m.Data)
+	return *m
+}
+
+// inBlocks runs do over n things, a block of them to a task.
+func inBlocks(team *kernel.Team, n, block int, do func(from, to, thread int)) {
+	team.Run((n+block-1)/block, func(task, thread int) { do(task*block, min((task+1)*block, n), thread) })
+}

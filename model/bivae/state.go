@@ -1,0 +1,117 @@
+package bivae
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/twinvec/twinvec/model"
+	"github.com/twinvec/twinvec/model/kernel"
+	"github.com/twinvec/twinvec/model/space"
+	"github.com/twinvec/twinvec/model/spectral"
+)
+
+// network returns the parameters that have no row for each word.
+func (m *bivae) network() []*parameter {
+	var all []*parameter
+	for _, e := range m.encoders {
+		all = append(all, e.input, e.ways[0].recurrent, e.ways[1].recurrent)
+	}
+	return append(all, m.head.parameters()...)
+}
+
+func (m *bivae) parameters() []*parameter {
+	return append(m.network(), m.encoders[0].lookup, m.encoders[1].lookup, m.decoders[0].words, m.decoders[1].words)
+}
+
+func (m *bivae) Tables() []model.Table {
+	tables := []model.Table{m.steps, m.head.running}
+	for _, p := range m.parameters() {
+		tables = append(tables, p.Table, p.mean, p.square)
+	}
+	return tables
+}
+
+// shared returns the tables that suit any vocabulary.
+func (m *bivae) shared() []model.Table {
+	tables := []model.Table{m.head.running}
+	for _, p := range m.network() {
+		tables = append(tables, p.Table)
+	}
+	return tables
+}
+
+func (m *bivae) Export() model.Export {
+	export := model.Export{Space: &space.Space{Dim: m.dim}, Weights: m.shared()}
+	for side, words := range m.spec.Vocabularies {
+		vectors, bias := m.decoders[side].export()
+		export.Space.Languages = append(export.Space.Languages, &space.Language{Vocabulary: words, Vectors: vectors})
+		export.Weights = append(export.Weights, m.encoders[side].lookup.Table, bias)
+	}
+	return export
+}
+
+func (m *bivae) Init(from model.Origin) {
+	random := rand.New(rand.NewPCG(m.spec.Settings.Seed, 0))
+	for side, words := range m.spec.Vocabularies {
+		m.encoders[side].init(random)
+		m.decoders[side].init(words.Counts, random)
+	}
+	m.head.init(random)
+	if from.Start != nil {
+		m.startFrom(spectral.Vectors(m.spec, from.Start))
+	}
+	if from.Old != nil {
+		m.continueFrom(from.Old)
+	}
+}
+
+// startFrom adds each word's spectral vector to its rows in the encoder and the decoder.
+func (m *bivae) startFrom(vectors kernel.Mat) {
+	for side, words := range m.spec.Vocabularies {
+		for id, docs := range words.Docs {
+			rarity := float32(math.Log(float64(words.Segments+1)/float64(docs+1)) / math.Log(float64(words.Segments+1)))
+			kernel.Axpy(m.decoders[side].words.Row(id), 2*rarity, vectors.Row(id))
+			kernel.Axpy(m.encoders[side].lookup.Row(id), 4*rarity, vectors.Row(id)[:min(m.dim, m.lookup)])
+		}
+		vectors = vectors.Slice(words.Len(), vectors.Rows)
+	}
+}
+
+// continueFrom takes over an old model's weights. New words, and tables of another size, keep their random start.
+func (m *bivae) continueFrom(old *model.Export) {
+	oldLike := func(t model.Table, rows int) (model.Table, bool) {
+		i := slices.IndexFunc(old.Weights, func(o model.Table) bool { return o.Name == t.Name && o.Rows == rows && o.Cols == t.Cols })
+		if i < 0 {
+			return model.Table{}, false
+		}
+		return old.Weights[i], true
+	}
+	for _, table := range m.shared() {
+		if weights, ok := oldLike(table, table.Rows); ok {
+			copy(table.Data, weights.Data)
+		}
+	}
+	for side, words := range m.spec.Vocabularies {
+		language, err := old.Space.Language(words.Lang)
+		if err != nil {
+			continue // A new language has only new words.
+		}
+		lookup, decoder := m.encoders[side].lookup, m.decoders[side]
+		oldLookup, sameLookup := oldLike(lookup.Table, language.Len())
+		oldBias, hasBias := oldLike(model.Table{Name: decoder.biasName(), Cols: 1}, language.Len())
+		for id, word := range words.Words {
+			oldID, known := language.ID(word)
+			if !known {
+				continue
+			}
+			copy(decoder.words.Row(id), language.Vector(oldID))
+			if hasBias {
+				decoder.words.Row(id)[m.dim] = oldBias.Data[oldID]
+			}
+			if sameLookup {
+				copy(lookup.Row(id), oldLookup.Row(int(oldID)))
+			}
+		}
+	}
+}

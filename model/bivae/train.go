@@ -1,0 +1,102 @@
+package bivae
+
+import (
+	"context"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/twinvec/twinvec/model"
+	"github.com/twinvec/twinvec/model/kernel"
+	"github.com/twinvec/twinvec/model/optim"
+)
+
+func (m *bivae) Train(ctx context.Context, window model.Window) (loss model.Loss, err error) {
+	random, pairs := rand.New(rand.NewPCG(window.Seed, 1)), slices.Clone(window.Pairs)
+	random.Shuffle(len(pairs), func(i, j int) { pairs[i], pairs[j] = pairs[j], pairs[i] })
+	for b := range batches(pairs, m.batch) {
+		if err := ctx.Err(); err != nil {
+			return loss, err
+		}
+		progress := window.From + (window.To-window.From)*float64(loss.Pairs)/float64(len(pairs))
+		m.steps.Data[0]++
+		loss.Add(m.forward(b, true, random))
+		m.backward(m.klWeight(progress), adamUpdate(optim.NewAdam(m.rate(progress), int(m.steps.Data[0]))))
+		window.Done(b.pairs)
+	}
+	return loss, nil
+}
+
+// Evaluate draws the same noise every time, so that two epochs' losses can be compared.
+func (m *bivae) Evaluate(pairs []model.Pair) (loss model.Loss) {
+	random := rand.New(rand.NewPCG(m.spec.Settings.Seed, 2))
+	for b := range batches(pairs, m.batch) {
+		loss.Add(m.forward(b, false, random))
+	}
+	return loss
+}
+
+// rate rises over the first steps, while Adam learns the gradients' size, and falls to zero at the end.
+func (m *bivae) rate(progress float64) float64 {
+	return m.spec.Settings.Rate * min(float64(m.steps.Data[0])/20, 1, (1-progress)/0.5)
+}
+
+// klWeight starts at zero, lest the posterior collapse to the prior before the decoders use z.
+func (m *bivae) klWeight(progress float64) float32 {
+	weight, warmup := m.spec.Settings.Options["kl"], m.spec.Settings.Options["warmup"]
+	if progress < warmup {
+		weight *= progress / warmup
+	}
+	return float32(weight)
+}
+
+// forward returns the negative of equation 14, summed over the batch.
+func (m *bivae) forward(b batch, training bool, random *rand.Rand) model.Loss {
+	pairs, dropout := len(b.sides[0]), 0.0
+	if training {
+		dropout = m.spec.Settings.Options["dropout"]
+	}
+	m.team.Run(3, func(task, _ int) {
+		if task < 2 {
+			m.encoders[task].prepare(b.sides[task])
+		} else {
+			m.head.prepare(pairs, training, float32(dropout), random)
+		}
+	})
+	for _, e := range m.encoders {
+		e.project()
+	}
+	m.eachLSTM(m.head.summary, func(e *encoder, l *lstm, s share, last kernel.Mat) { l.forward(s, e.inputsOf(l), last) })
+	kl, reconstruction := m.head.forward(reshape(&m.z, pairs*m.samples, m.dim+1)), 0.0
+	for side, d := range m.decoders {
+		reconstruction += d.forward(m.z, &m.encoders[side].layout) / float64(m.samples)
+	}
+	return model.Loss{Pairs: int64(b.pairs), Terms: map[string]float64{"reconstruction": reconstruction, "kl": kl}}
+}
+
+// backward hands apply the gradient of the last forward's mean over its pairs.
+func (m *bivae) backward(klWeight float32, apply update) {
+	clear(reshape(&m.dz, m.z.Rows, m.dim).Data)
+	for side, d := range m.decoders {
+		d.backward(m.dz, m.z, &m.encoders[side].layout, apply)
+	}
+	dSummary := m.head.backward(m.dz, klWeight, apply)
+	m.eachLSTM(dSummary, func(_ *encoder, l *lstm, s share, dLast kernel.Mat) { l.backward(s, dLast) })
+	for _, e := range m.encoders {
+		e.learn(apply)
+	}
+}
+
+// eachLSTM runs the four LSTMs side by side, each with its columns of summary.
+// Their sentences are shared out so that all threads get equally many tasks.
+func (m *bivae) eachLSTM(summary kernel.Mat, do func(*encoder, *lstm, share, kernel.Mat)) {
+	const lstms, mostShares = 4, 8
+	shares := 1
+	for lstms*shares%m.team.Threads() != 0 && shares < mostShares {
+		shares++
+	}
+	m.team.Run(lstms*shares, func(task, _ int) {
+		i := task / shares
+		e := m.encoders[i/2]
+		do(e, e.ways[i%2], share{task % shares, shares}, summary.Columns(i*m.hidden, (i+1)*m.hidden))
+	})
+}
