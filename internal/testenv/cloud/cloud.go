@@ -1,5 +1,5 @@
-// Package cloud runs mocks of Google Cloud Storage and S3 on loopback, and
-// points this process and its children at them.
+// Package cloud runs stand-ins for Google Cloud Storage, S3, Dataflow and a Beam
+// job server on loopback, and points this process and its children at them.
 package cloud
 
 import (
