@@ -28,10 +28,9 @@ const cancelTimeout = 20 * time.Second
 func Init() {
 	if len(os.Args) > 1 && os.Args[1] == "--worker=true" { // as Beam's container starts it
 		flag.Parse()
-	} else {
-		slog.SetDefault(slog.New(slog.DiscardHandler))
 	}
 	beam.Init()
+	slog.SetDefault(slog.New(slog.DiscardHandler)) // after Init, which sets its own
 	if len(os.Args) == 5 && os.Args[1] == poolWorkerFlag {
 		workForPool(os.Args[2], os.Args[3], os.Args[4])
 	}
