@@ -38,7 +38,7 @@ func (e *Embedder) Embed(dst []float32, text string) (coverage float32) {
 // EmbedAll returns a row and a coverage for each text.
 func (e *Embedder) EmbedAll(team *kernel.Team, texts []string) (vectors kernel.Mat, coverage []float32) {
 	vectors, coverage = NewMatrix(len(texts), e.space.Dim), make([]float32, len(texts))
-	each(team, len(texts), func(i int) { coverage[i] = e.Embed(vectors.Row(i), texts[i]) })
+	Each(team, len(texts), func(i int) { coverage[i] = e.Embed(vectors.Row(i), texts[i]) })
 	return vectors, coverage
 }
 
@@ -47,8 +47,8 @@ func (e *Embedder) vector(dst []float32, bag *Bag) {
 	Normalise(dst)
 }
 
-// each calls do for every index below n.
-func each(team *kernel.Team, n int, do func(i int)) {
+// Each calls do for every index below n, dealing runs of them to the team.
+func Each(team *kernel.Team, n int, do func(i int)) {
 	team.Run((n+textsPerTask-1)/textsPerTask, func(task, _ int) {
 		for i := task * textsPerTask; i < min((task+1)*textsPerTask, n); i++ {
 			do(i)
