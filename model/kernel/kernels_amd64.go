@@ -124,6 +124,23 @@ func largest(x []float32) float32 {
 }
 
 //go:noescape
+func logisticAVX512(z, trials, ones []float32, scale float32) float32
+
+//go:noescape
+func logisticAVX2(z, trials, ones []float32, scale float32) float32
+
+func logistic(z, trials, ones []float32, scale float32) float32 {
+	switch path {
+	case avx512:
+		return logisticAVX512(z, trials, ones, scale)
+	case avx2:
+		return logisticAVX2(z, trials, ones, scale)
+	default:
+		return logisticGo(z, trials, ones, scale)
+	}
+}
+
+//go:noescape
 func lstmBackwardAVX512(gates, dc, dh, c, before []float32, coarse float32)
 
 //go:noescape
@@ -154,6 +171,23 @@ func lstmForward(h, c, gates, input, before []float32) {
 		lstmForwardAVX2(h, c, gates, input, before)
 	default:
 		lstmForwardGo(h, c, gates, input, before)
+	}
+}
+
+//go:noescape
+func prefetchAVX512(x []float32)
+
+//go:noescape
+func prefetchAVX2(x []float32)
+
+func prefetch(x []float32) {
+	switch path {
+	case avx512:
+		prefetchAVX512(x)
+	case avx2:
+		prefetchAVX2(x)
+	default:
+		prefetchGo(x)
 	}
 }
 
@@ -205,5 +239,39 @@ func transpose(to, from []float32, cols, toStride, fromStride int) {
 		transposeAVX2(to, from, cols, toStride, fromStride)
 	default:
 		transposeGo(to, from, cols, toStride, fromStride)
+	}
+}
+
+//go:noescape
+func twinBackwardAVX512(dh0, dh1, h0, h1, dTable, table []float32, stride int, rows []int32, dz0, dz1 []float32)
+
+//go:noescape
+func twinBackwardAVX2(dh0, dh1, h0, h1, dTable, table []float32, stride int, rows []int32, dz0, dz1 []float32)
+
+func twinBackward(dh0, dh1, h0, h1, dTable, table []float32, stride int, rows []int32, dz0, dz1 []float32) {
+	switch path {
+	case avx512:
+		twinBackwardAVX512(dh0, dh1, h0, h1, dTable, table, stride, rows, dz0, dz1)
+	case avx2:
+		twinBackwardAVX2(dh0, dh1, h0, h1, dTable, table, stride, rows, dz0, dz1)
+	default:
+		twinBackwardGo(dh0, dh1, h0, h1, dTable, table, stride, rows, dz0, dz1)
+	}
+}
+
+//go:noescape
+func twinDotsAVX512(z0, z1, h0, h1, table []float32, rows []int32)
+
+//go:noescape
+func twinDotsAVX2(z0, z1, h0, h1, table []float32, rows []int32)
+
+func twinDots(z0, z1, h0, h1, table []float32, rows []int32) {
+	switch path {
+	case avx512:
+		twinDotsAVX512(z0, z1, h0, h1, table, rows)
+	case avx2:
+		twinDotsAVX2(z0, z1, h0, h1, table, rows)
+	default:
+		twinDotsGo(z0, z1, h0, h1, table, rows)
 	}
 }

@@ -1777,6 +1777,340 @@ done5:
 	VZEROUPPER
 	RET
 
+// func logisticAVX512(z []float32, trials []float32, ones []float32, scale float32) float32
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, BMI2
+TEXT ·logisticAVX512(SB), NOSPLIT, $0-84
+	MOVQ         z_base+0(FP), AX
+	MOVQ         trials_base+24(FP), CX
+	MOVQ         ones_base+48(FP), DX
+	VBROADCASTSS scale+72(FP), Z0
+	VMOVUPS      const00000000<>+0(SB), Z1
+	VMOVUPS      const00000000<>+0(SB), Z2
+	MOVQ         z_len+8(FP), BX
+	XORQ         SI, SI
+	CMPQ         BX, $0x00000010
+	JL           done2
+
+loop1:
+	VMOVUPS      (AX)(SI*4), Z3
+	VMOVUPS      (CX)(SI*4), Z4
+	VMOVUPS      (DX)(SI*4), Z5
+	VSUBPS       Z3, Z2, Z6
+	VMINPS       Z3, Z6, Z6
+	VMAXPS       constc1f00000<>+0(SB), Z6, Z6
+	VMOVUPS      constc2ae0000<>+0(SB), Z7
+	VMOVUPS      const42ae0000<>+0(SB), Z8
+	VMINPS       Z6, Z8, Z6
+	VMAXPS       Z6, Z7, Z6
+	VMOVUPS      const4b40007f<>+0(SB), Z7
+	VFMADD231PS  const3fb8aa3b<>+0(SB), Z6, Z7
+	VSUBPS       const4b40007f<>+0(SB), Z7, Z8
+	VFNMADD231PS const3f318000<>+0(SB), Z8, Z6
+	VFNMADD231PS constb95e8083<>+0(SB), Z8, Z6
+	VMOVUPS      const3c07d419<>+0(SB), Z8
+	VFMADD213PS  const3d2b9d2a<>+0(SB), Z6, Z8
+	VFMADD213PS  const3e2aad35<>+0(SB), Z6, Z8
+	VFMADD213PS  const3efffee3<>+0(SB), Z6, Z8
+	VFMADD213PS  const3f7ffffb<>+0(SB), Z6, Z8
+	VFMADD213PS  const3f800000<>+0(SB), Z6, Z8
+	VPSLLD       $0x17, Z7, Z7
+	VMULPS       Z7, Z8, Z6
+	VMOVUPS      const3f800000<>+0(SB), Z7
+	VADDPS       const3f800000<>+0(SB), Z6, Z8
+	VDIVPS       Z8, Z7, Z7
+	VMULPS       Z7, Z6, Z8
+	VSUBPS       Z8, Z7, Z7
+	VCMPPS       $0x05, Z2, Z3, K1
+	VMOVUPS.Z    Z7, K1, Z7
+	VADDPS       Z7, Z8, Z7
+	VMULPS       Z7, Z4, Z7
+	VSUBPS       Z5, Z7, Z7
+	VMULPS       Z7, Z0, Z7
+	VMOVUPS      Z7, (AX)(SI*4)
+	VMOVUPS      constbc927248<>+0(SB), Z7
+	VFMADD213PS  const3dac6eba<>+0(SB), Z6, Z7
+	VFMADD213PS  constbe44d962<>+0(SB), Z6, Z7
+	VFMADD213PS  const3ea23da3<>+0(SB), Z6, Z7
+	VFMADD213PS  constbefed2e3<>+0(SB), Z6, Z7
+	VFMADD213PS  const3f7ff8b8<>+0(SB), Z6, Z7
+	VMAXPS       Z3, Z2, Z8
+	VMOVUPS      Z8, Z8
+	VFMADD231PS  Z6, Z7, Z8
+	VFMADD231PS  Z8, Z4, Z1
+	VFNMADD231PS Z5, Z3, Z1
+	ADDQ         $0x00000010, SI
+	SUBQ         $0x00000010, BX
+	CMPQ         BX, $0x00000010
+	JGE          loop1
+
+done2:
+	TESTQ        BX, BX
+	JZ           done3
+	LEAQ         (BX), BX
+	MOVQ         $-1, DI
+	BZHIQ        BX, DI, DI
+	KMOVW        DI, K1
+	VMOVUPS.Z    (AX)(SI*4), K1, Z3
+	VMOVUPS.Z    (CX)(SI*4), K1, Z4
+	VMOVUPS.Z    (DX)(SI*4), K1, Z5
+	VSUBPS       Z3, Z2, Z6
+	VMINPS       Z3, Z6, Z6
+	VMAXPS       constc1f00000<>+0(SB), Z6, Z6
+	VMOVUPS      constc2ae0000<>+0(SB), Z7
+	VMOVUPS      const42ae0000<>+0(SB), Z8
+	VMINPS       Z6, Z8, Z6
+	VMAXPS       Z6, Z7, Z6
+	VMOVUPS      const4b40007f<>+0(SB), Z7
+	VFMADD231PS  const3fb8aa3b<>+0(SB), Z6, Z7
+	VSUBPS       const4b40007f<>+0(SB), Z7, Z8
+	VFNMADD231PS const3f318000<>+0(SB), Z8, Z6
+	VFNMADD231PS constb95e8083<>+0(SB), Z8, Z6
+	VMOVUPS      const3c07d419<>+0(SB), Z8
+	VFMADD213PS  const3d2b9d2a<>+0(SB), Z6, Z8
+	VFMADD213PS  const3e2aad35<>+0(SB), Z6, Z8
+	VFMADD213PS  const3efffee3<>+0(SB), Z6, Z8
+	VFMADD213PS  const3f7ffffb<>+0(SB), Z6, Z8
+	VFMADD213PS  const3f800000<>+0(SB), Z6, Z8
+	VPSLLD       $0x17, Z7, Z7
+	VMULPS       Z7, Z8, Z6
+	VMOVUPS      const3f800000<>+0(SB), Z7
+	VADDPS       const3f800000<>+0(SB), Z6, Z8
+	VDIVPS       Z8, Z7, Z7
+	VMULPS       Z7, Z6, Z8
+	VSUBPS       Z8, Z7, Z7
+	VCMPPS       $0x05, Z2, Z3, K2
+	VMOVUPS.Z    Z7, K2, Z7
+	VADDPS       Z7, Z8, Z7
+	VMULPS       Z7, Z4, Z7
+	VSUBPS       Z5, Z7, Z7
+	VMULPS       Z7, Z0, Z0
+	VMOVUPS      Z0, K1, (AX)(SI*4)
+	VMOVUPS      constbc927248<>+0(SB), Z0
+	VFMADD213PS  const3dac6eba<>+0(SB), Z6, Z0
+	VFMADD213PS  constbe44d962<>+0(SB), Z6, Z0
+	VFMADD213PS  const3ea23da3<>+0(SB), Z6, Z0
+	VFMADD213PS  constbefed2e3<>+0(SB), Z6, Z0
+	VFMADD213PS  const3f7ff8b8<>+0(SB), Z6, Z0
+	VMAXPS       Z3, Z2, Z2
+	VMOVUPS      Z2, Z2
+	VFMADD231PS  Z6, Z0, Z2
+	VFMADD231PS  Z2, Z4, Z1
+	VFNMADD231PS Z5, Z3, Z1
+
+done3:
+	VEXTRACTF32X8 $0x01, Z1, Y0
+	VADDPS        Y0, Y1, Y1
+	VEXTRACTF32X4 $0x01, Y1, X0
+	VADDPS        X0, X1, X1
+	VPERMILPS     $0x0e, X1, X0
+	VADDPS        X0, X1, X1
+	VPERMILPS     $0x01, X1, X0
+	VADDPS        X0, X1, X1
+	VMOVSS        X1, ret+80(FP)
+	VZEROUPPER
+	RET
+
+DATA constc1f00000<>+0(SB)/8, $0xc1f00000c1f00000
+DATA constc1f00000<>+8(SB)/8, $0xc1f00000c1f00000
+DATA constc1f00000<>+16(SB)/8, $0xc1f00000c1f00000
+DATA constc1f00000<>+24(SB)/8, $0xc1f00000c1f00000
+DATA constc1f00000<>+32(SB)/8, $0xc1f00000c1f00000
+DATA constc1f00000<>+40(SB)/8, $0xc1f00000c1f00000
+DATA constc1f00000<>+48(SB)/8, $0xc1f00000c1f00000
+DATA constc1f00000<>+56(SB)/8, $0xc1f00000c1f00000
+GLOBL constc1f00000<>(SB), RODATA|NOPTR, $64
+
+DATA constbc927248<>+0(SB)/8, $0xbc927248bc927248
+DATA constbc927248<>+8(SB)/8, $0xbc927248bc927248
+DATA constbc927248<>+16(SB)/8, $0xbc927248bc927248
+DATA constbc927248<>+24(SB)/8, $0xbc927248bc927248
+DATA constbc927248<>+32(SB)/8, $0xbc927248bc927248
+DATA constbc927248<>+40(SB)/8, $0xbc927248bc927248
+DATA constbc927248<>+48(SB)/8, $0xbc927248bc927248
+DATA constbc927248<>+56(SB)/8, $0xbc927248bc927248
+GLOBL constbc927248<>(SB), RODATA|NOPTR, $64
+
+DATA const3dac6eba<>+0(SB)/8, $0x3dac6eba3dac6eba
+DATA const3dac6eba<>+8(SB)/8, $0x3dac6eba3dac6eba
+DATA const3dac6eba<>+16(SB)/8, $0x3dac6eba3dac6eba
+DATA const3dac6eba<>+24(SB)/8, $0x3dac6eba3dac6eba
+DATA const3dac6eba<>+32(SB)/8, $0x3dac6eba3dac6eba
+DATA const3dac6eba<>+40(SB)/8, $0x3dac6eba3dac6eba
+DATA const3dac6eba<>+48(SB)/8, $0x3dac6eba3dac6eba
+DATA const3dac6eba<>+56(SB)/8, $0x3dac6eba3dac6eba
+GLOBL const3dac6eba<>(SB), RODATA|NOPTR, $64
+
+DATA constbe44d962<>+0(SB)/8, $0xbe44d962be44d962
+DATA constbe44d962<>+8(SB)/8, $0xbe44d962be44d962
+DATA constbe44d962<>+16(SB)/8, $0xbe44d962be44d962
+DATA constbe44d962<>+24(SB)/8, $0xbe44d962be44d962
+DATA constbe44d962<>+32(SB)/8, $0xbe44d962be44d962
+DATA constbe44d962<>+40(SB)/8, $0xbe44d962be44d962
+DATA constbe44d962<>+48(SB)/8, $0xbe44d962be44d962
+DATA constbe44d962<>+56(SB)/8, $0xbe44d962be44d962
+GLOBL constbe44d962<>(SB), RODATA|NOPTR, $64
+
+DATA const3ea23da3<>+0(SB)/8, $0x3ea23da33ea23da3
+DATA const3ea23da3<>+8(SB)/8, $0x3ea23da33ea23da3
+DATA const3ea23da3<>+16(SB)/8, $0x3ea23da33ea23da3
+DATA const3ea23da3<>+24(SB)/8, $0x3ea23da33ea23da3
+DATA const3ea23da3<>+32(SB)/8, $0x3ea23da33ea23da3
+DATA const3ea23da3<>+40(SB)/8, $0x3ea23da33ea23da3
+DATA const3ea23da3<>+48(SB)/8, $0x3ea23da33ea23da3
+DATA const3ea23da3<>+56(SB)/8, $0x3ea23da33ea23da3
+GLOBL const3ea23da3<>(SB), RODATA|NOPTR, $64
+
+DATA constbefed2e3<>+0(SB)/8, $0xbefed2e3befed2e3
+DATA constbefed2e3<>+8(SB)/8, $0xbefed2e3befed2e3
+DATA constbefed2e3<>+16(SB)/8, $0xbefed2e3befed2e3
+DATA constbefed2e3<>+24(SB)/8, $0xbefed2e3befed2e3
+DATA constbefed2e3<>+32(SB)/8, $0xbefed2e3befed2e3
+DATA constbefed2e3<>+40(SB)/8, $0xbefed2e3befed2e3
+DATA constbefed2e3<>+48(SB)/8, $0xbefed2e3befed2e3
+DATA constbefed2e3<>+56(SB)/8, $0xbefed2e3befed2e3
+GLOBL constbefed2e3<>(SB), RODATA|NOPTR, $64
+
+DATA const3f7ff8b8<>+0(SB)/8, $0x3f7ff8b83f7ff8b8
+DATA const3f7ff8b8<>+8(SB)/8, $0x3f7ff8b83f7ff8b8
+DATA const3f7ff8b8<>+16(SB)/8, $0x3f7ff8b83f7ff8b8
+DATA const3f7ff8b8<>+24(SB)/8, $0x3f7ff8b83f7ff8b8
+DATA const3f7ff8b8<>+32(SB)/8, $0x3f7ff8b83f7ff8b8
+DATA const3f7ff8b8<>+40(SB)/8, $0x3f7ff8b83f7ff8b8
+DATA const3f7ff8b8<>+48(SB)/8, $0x3f7ff8b83f7ff8b8
+DATA const3f7ff8b8<>+56(SB)/8, $0x3f7ff8b83f7ff8b8
+GLOBL const3f7ff8b8<>(SB), RODATA|NOPTR, $64
+
+// func logisticAVX2(z []float32, trials []float32, ones []float32, scale float32) float32
+// Requires: AVX, AVX2, FMA3
+TEXT ·logisticAVX2(SB), NOSPLIT, $0-84
+	MOVQ         z_base+0(FP), AX
+	MOVQ         trials_base+24(FP), CX
+	MOVQ         ones_base+48(FP), DX
+	VBROADCASTSS scale+72(FP), Y0
+	VMOVUPS      const00000000<>+0(SB), Y1
+	VMOVUPS      const00000000<>+0(SB), Y2
+	MOVQ         z_len+8(FP), BX
+	XORQ         SI, SI
+	CMPQ         BX, $0x00000008
+	JL           done2
+
+loop1:
+	VMOVUPS      (AX)(SI*4), Y3
+	VMOVUPS      (CX)(SI*4), Y4
+	VMOVUPS      (DX)(SI*4), Y5
+	VSUBPS       Y3, Y2, Y6
+	VMINPS       Y3, Y6, Y6
+	VMAXPS       constc1f00000<>+0(SB), Y6, Y6
+	VMOVUPS      constc2ae0000<>+0(SB), Y7
+	VMOVUPS      const42ae0000<>+0(SB), Y8
+	VMINPS       Y6, Y8, Y6
+	VMAXPS       Y6, Y7, Y6
+	VMOVUPS      const4b40007f<>+0(SB), Y7
+	VFMADD231PS  const3fb8aa3b<>+0(SB), Y6, Y7
+	VSUBPS       const4b40007f<>+0(SB), Y7, Y8
+	VFNMADD231PS const3f318000<>+0(SB), Y8, Y6
+	VFNMADD231PS constb95e8083<>+0(SB), Y8, Y6
+	VMOVUPS      const3c07d419<>+0(SB), Y8
+	VFMADD213PS  const3d2b9d2a<>+0(SB), Y6, Y8
+	VFMADD213PS  const3e2aad35<>+0(SB), Y6, Y8
+	VFMADD213PS  const3efffee3<>+0(SB), Y6, Y8
+	VFMADD213PS  const3f7ffffb<>+0(SB), Y6, Y8
+	VFMADD213PS  const3f800000<>+0(SB), Y6, Y8
+	VPSLLD       $0x17, Y7, Y7
+	VMULPS       Y7, Y8, Y6
+	VMOVUPS      const3f800000<>+0(SB), Y7
+	VADDPS       const3f800000<>+0(SB), Y6, Y8
+	VDIVPS       Y8, Y7, Y7
+	VMULPS       Y7, Y6, Y8
+	VSUBPS       Y8, Y7, Y7
+	VCMPPS       $0x05, Y2, Y3, Y9
+	VANDPS       Y7, Y9, Y9
+	VADDPS       Y9, Y8, Y7
+	VMULPS       Y7, Y4, Y7
+	VSUBPS       Y5, Y7, Y7
+	VMULPS       Y7, Y0, Y7
+	VMOVUPS      Y7, (AX)(SI*4)
+	VMOVUPS      constbc927248<>+0(SB), Y7
+	VFMADD213PS  const3dac6eba<>+0(SB), Y6, Y7
+	VFMADD213PS  constbe44d962<>+0(SB), Y6, Y7
+	VFMADD213PS  const3ea23da3<>+0(SB), Y6, Y7
+	VFMADD213PS  constbefed2e3<>+0(SB), Y6, Y7
+	VFMADD213PS  const3f7ff8b8<>+0(SB), Y6, Y7
+	VMAXPS       Y3, Y2, Y8
+	VMOVUPS      Y8, Y8
+	VFMADD231PS  Y6, Y7, Y8
+	VFMADD231PS  Y8, Y4, Y1
+	VFNMADD231PS Y5, Y3, Y1
+	ADDQ         $0x00000008, SI
+	SUBQ         $0x00000008, BX
+	CMPQ         BX, $0x00000008
+	JGE          loop1
+
+done2:
+	TESTQ        BX, BX
+	JZ           done3
+	LEAQ         (BX), BX
+	NEGQ         BX
+	LEAQ         ramp<>+0(SB), DI
+	VMOVUPS      32(DI)(BX*4), Y3
+	VMASKMOVPS   (AX)(SI*4), Y3, Y4
+	VMASKMOVPS   (CX)(SI*4), Y3, Y5
+	VMASKMOVPS   (DX)(SI*4), Y3, Y6
+	VSUBPS       Y4, Y2, Y7
+	VMINPS       Y4, Y7, Y7
+	VMAXPS       constc1f00000<>+0(SB), Y7, Y7
+	VMOVUPS      constc2ae0000<>+0(SB), Y8
+	VMOVUPS      const42ae0000<>+0(SB), Y9
+	VMINPS       Y7, Y9, Y7
+	VMAXPS       Y7, Y8, Y7
+	VMOVUPS      const4b40007f<>+0(SB), Y8
+	VFMADD231PS  const3fb8aa3b<>+0(SB), Y7, Y8
+	VSUBPS       const4b40007f<>+0(SB), Y8, Y9
+	VFNMADD231PS const3f318000<>+0(SB), Y9, Y7
+	VFNMADD231PS constb95e8083<>+0(SB), Y9, Y7
+	VMOVUPS      const3c07d419<>+0(SB), Y9
+	VFMADD213PS  const3d2b9d2a<>+0(SB), Y7, Y9
+	VFMADD213PS  const3e2aad35<>+0(SB), Y7, Y9
+	VFMADD213PS  const3efffee3<>+0(SB), Y7, Y9
+	VFMADD213PS  const3f7ffffb<>+0(SB), Y7, Y9
+	VFMADD213PS  const3f800000<>+0(SB), Y7, Y9
+	VPSLLD       $0x17, Y8, Y8
+	VMULPS       Y8, Y9, Y7
+	VMOVUPS      const3f800000<>+0(SB), Y8
+	VADDPS       const3f800000<>+0(SB), Y7, Y9
+	VDIVPS       Y9, Y8, Y8
+	VMULPS       Y8, Y7, Y9
+	VSUBPS       Y9, Y8, Y8
+	VCMPPS       $0x05, Y2, Y4, Y10
+	VANDPS       Y8, Y10, Y10
+	VADDPS       Y10, Y9, Y8
+	VMULPS       Y8, Y5, Y8
+	VSUBPS       Y6, Y8, Y8
+	VMULPS       Y8, Y0, Y0
+	VMASKMOVPS   Y0, Y3, (AX)(SI*4)
+	VMOVUPS      constbc927248<>+0(SB), Y0
+	VFMADD213PS  const3dac6eba<>+0(SB), Y7, Y0
+	VFMADD213PS  constbe44d962<>+0(SB), Y7, Y0
+	VFMADD213PS  const3ea23da3<>+0(SB), Y7, Y0
+	VFMADD213PS  constbefed2e3<>+0(SB), Y7, Y0
+	VFMADD213PS  const3f7ff8b8<>+0(SB), Y7, Y0
+	VMAXPS       Y4, Y2, Y2
+	VMOVUPS      Y2, Y2
+	VFMADD231PS  Y7, Y0, Y2
+	VFMADD231PS  Y2, Y5, Y1
+	VFNMADD231PS Y6, Y4, Y1
+
+done3:
+	VEXTRACTF128 $0x01, Y1, X0
+	VADDPS       X0, X1, X1
+	VPERMILPS    $0x0e, X1, X0
+	VADDPS       X0, X1, X1
+	VPERMILPS    $0x01, X1, X0
+	VADDPS       X0, X1, X1
+	VMOVSS       X1, ret+80(FP)
+	VZEROUPPER
+	RET
+
 // func lstmBackwardAVX512(gates []float32, dc []float32, dh []float32, c []float32, before []float32, coarse float32)
 // Requires: AVX, AVX512F, BMI2
 TEXT ·lstmBackwardAVX512(SB), NOSPLIT, $0-124
@@ -2924,6 +3258,48 @@ done14:
 	VMASKMOVPS   Y1, Y0, (DI)(R10*4)
 
 done15:
+	VZEROUPPER
+	RET
+
+// func prefetchAVX512(x []float32)
+// Requires: AVX, MMX+
+TEXT ·prefetchAVX512(SB), NOSPLIT, $0-24
+	MOVQ       x_base+0(FP), AX
+	MOVQ       x_len+8(FP), CX
+	PREFETCHT0 -4(AX)(CX*4)
+	ADDQ       $0x0f, CX
+	CMPQ       CX, $0x00000010
+	JL         done2
+
+loop1:
+	PREFETCHT0 (AX)
+	ADDQ       $0x40, AX
+	SUBQ       $0x00000010, CX
+	CMPQ       CX, $0x00000010
+	JGE        loop1
+
+done2:
+	VZEROUPPER
+	RET
+
+// func prefetchAVX2(x []float32)
+// Requires: AVX, MMX+
+TEXT ·prefetchAVX2(SB), NOSPLIT, $0-24
+	MOVQ       x_base+0(FP), AX
+	MOVQ       x_len+8(FP), CX
+	PREFETCHT0 -4(AX)(CX*4)
+	ADDQ       $0x0f, CX
+	CMPQ       CX, $0x00000010
+	JL         done2
+
+loop1:
+	PREFETCHT0 (AX)
+	ADDQ       $0x40, AX
+	SUBQ       $0x00000010, CX
+	CMPQ       CX, $0x00000010
+	JGE        loop1
+
+done2:
 	VZEROUPPER
 	RET
 
@@ -7904,6 +8280,576 @@ loop1:
 	SUBQ           $0x00000004, SI
 	CMPQ           SI, $0x00000004
 	JGE            loop1
+
+done2:
+	VZEROUPPER
+	RET
+
+// func twinBackwardAVX512(dh0 []float32, dh1 []float32, h0 []float32, h1 []float32, dTable []float32, table []float32, stride int, rows []int32, dz0 []float32, dz1 []float32)
+// Requires: AVX, AVX512F
+TEXT ·twinBackwardAVX512(SB), NOSPLIT, $0-224
+	MOVQ    dTable_base+96(FP), AX
+	MOVQ    table_base+120(FP), CX
+	MOVQ    stride+144(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    rows_base+152(FP), BX
+	MOVQ    rows_len+160(FP), SI
+	MOVQ    dz0_base+176(FP), DI
+	MOVQ    dz1_base+200(FP), R8
+	MOVQ    h0_len+56(FP), R9
+	CMPQ    R9, $0x00000020
+	JLE     fewer2
+	MOVQ    h0_base+48(FP), R9
+	VMOVUPS (R9), Z0
+	VMOVUPS 64(R9), Z1
+	VMOVUPS 128(R9), Z2
+	MOVQ    h1_base+72(FP), R9
+	VMOVUPS (R9), Z3
+	VMOVUPS 64(R9), Z4
+	VMOVUPS 128(R9), Z5
+	MOVQ    dh0_base+0(FP), R9
+	VMOVUPS (R9), Z6
+	VMOVUPS 64(R9), Z7
+	VMOVUPS 128(R9), Z8
+	MOVQ    dh1_base+24(FP), R9
+	VMOVUPS (R9), Z9
+	VMOVUPS 64(R9), Z10
+	VMOVUPS 128(R9), Z11
+	CMPQ    SI, $0x00000001
+	JL      done4
+
+loop3:
+	MOVLQSX      (BX), R9
+	IMULQ        DX, R9
+	ADDQ         CX, R9
+	MOVLQSX      (BX), R10
+	IMULQ        DX, R10
+	ADDQ         AX, R10
+	VBROADCASTSS (DI), Z12
+	VBROADCASTSS (R8), Z13
+	VMOVUPS      (R9), Z14
+	VMOVUPS      (R10), Z15
+	VFMADD231PS  Z14, Z12, Z6
+	VFMADD231PS  Z0, Z12, Z15
+	VFMADD231PS  Z14, Z13, Z9
+	VFMADD231PS  Z3, Z13, Z15
+	VMOVUPS      Z15, (R10)
+	VMOVUPS      64(R9), Z14
+	VMOVUPS      64(R10), Z15
+	VFMADD231PS  Z14, Z12, Z7
+	VFMADD231PS  Z1, Z12, Z15
+	VFMADD231PS  Z14, Z13, Z10
+	VFMADD231PS  Z4, Z13, Z15
+	VMOVUPS      Z15, 64(R10)
+	VMOVUPS      128(R9), Z14
+	VMOVUPS      128(R10), Z15
+	VFMADD231PS  Z14, Z12, Z8
+	VFMADD231PS  Z2, Z12, Z15
+	VFMADD231PS  Z14, Z13, Z11
+	VFMADD231PS  Z5, Z13, Z15
+	VMOVUPS      Z15, 128(R10)
+	ADDQ         $0x04, BX
+	ADDQ         $0x04, DI
+	ADDQ         $0x04, R8
+	SUBQ         $0x00000001, SI
+	CMPQ         SI, $0x00000001
+	JGE          loop3
+
+done4:
+	MOVQ    dh0_base+0(FP), AX
+	VMOVUPS Z6, (AX)
+	VMOVUPS Z7, 64(AX)
+	VMOVUPS Z8, 128(AX)
+	MOVQ    dh1_base+24(FP), AX
+	VMOVUPS Z9, (AX)
+	VMOVUPS Z10, 64(AX)
+	VMOVUPS Z11, 128(AX)
+	JMP     done1
+
+fewer2:
+	CMPQ    R9, $0x00000010
+	JLE     fewer5
+	MOVQ    h0_base+48(FP), R9
+	VMOVUPS (R9), Z0
+	VMOVUPS 64(R9), Z1
+	MOVQ    h1_base+72(FP), R9
+	VMOVUPS (R9), Z2
+	VMOVUPS 64(R9), Z3
+	MOVQ    dh0_base+0(FP), R9
+	VMOVUPS (R9), Z4
+	VMOVUPS 64(R9), Z5
+	MOVQ    dh1_base+24(FP), R9
+	VMOVUPS (R9), Z6
+	VMOVUPS 64(R9), Z7
+	CMPQ    SI, $0x00000001
+	JL      done7
+
+loop6:
+	MOVLQSX      (BX), R9
+	IMULQ        DX, R9
+	ADDQ         CX, R9
+	MOVLQSX      (BX), R10
+	IMULQ        DX, R10
+	ADDQ         AX, R10
+	VBROADCASTSS (DI), Z8
+	VBROADCASTSS (R8), Z9
+	VMOVUPS      (R9), Z10
+	VMOVUPS      (R10), Z11
+	VFMADD231PS  Z10, Z8, Z4
+	VFMADD231PS  Z0, Z8, Z11
+	VFMADD231PS  Z10, Z9, Z6
+	VFMADD231PS  Z2, Z9, Z11
+	VMOVUPS      Z11, (R10)
+	VMOVUPS      64(R9), Z10
+	VMOVUPS      64(R10), Z11
+	VFMADD231PS  Z10, Z8, Z5
+	VFMADD231PS  Z1, Z8, Z11
+	VFMADD231PS  Z10, Z9, Z7
+	VFMADD231PS  Z3, Z9, Z11
+	VMOVUPS      Z11, 64(R10)
+	ADDQ         $0x04, BX
+	ADDQ         $0x04, DI
+	ADDQ         $0x04, R8
+	SUBQ         $0x00000001, SI
+	CMPQ         SI, $0x00000001
+	JGE          loop6
+
+done7:
+	MOVQ    dh0_base+0(FP), AX
+	VMOVUPS Z4, (AX)
+	VMOVUPS Z5, 64(AX)
+	MOVQ    dh1_base+24(FP), AX
+	VMOVUPS Z6, (AX)
+	VMOVUPS Z7, 64(AX)
+	JMP     done1
+
+fewer5:
+	MOVQ    h0_base+48(FP), R9
+	VMOVUPS (R9), Z0
+	MOVQ    h1_base+72(FP), R9
+	VMOVUPS (R9), Z1
+	MOVQ    dh0_base+0(FP), R9
+	VMOVUPS (R9), Z2
+	MOVQ    dh1_base+24(FP), R9
+	VMOVUPS (R9), Z3
+	CMPQ    SI, $0x00000001
+	JL      done9
+
+loop8:
+	MOVLQSX      (BX), R9
+	IMULQ        DX, R9
+	ADDQ         CX, R9
+	MOVLQSX      (BX), R10
+	IMULQ        DX, R10
+	ADDQ         AX, R10
+	VBROADCASTSS (DI), Z4
+	VBROADCASTSS (R8), Z5
+	VMOVUPS      (R9), Z6
+	VMOVUPS      (R10), Z7
+	VFMADD231PS  Z6, Z4, Z2
+	VFMADD231PS  Z0, Z4, Z7
+	VFMADD231PS  Z6, Z5, Z3
+	VFMADD231PS  Z1, Z5, Z7
+	VMOVUPS      Z7, (R10)
+	ADDQ         $0x04, BX
+	ADDQ         $0x04, DI
+	ADDQ         $0x04, R8
+	SUBQ         $0x00000001, SI
+	CMPQ         SI, $0x00000001
+	JGE          loop8
+
+done9:
+	MOVQ    dh0_base+0(FP), AX
+	VMOVUPS Z2, (AX)
+	MOVQ    dh1_base+24(FP), AX
+	VMOVUPS Z3, (AX)
+
+done1:
+	VZEROUPPER
+	RET
+
+// func twinBackwardAVX2(dh0 []float32, dh1 []float32, h0 []float32, h1 []float32, dTable []float32, table []float32, stride int, rows []int32, dz0 []float32, dz1 []float32)
+// Requires: AVX, FMA3
+TEXT ·twinBackwardAVX2(SB), NOSPLIT, $0-224
+	MOVQ    dTable_base+96(FP), AX
+	MOVQ    table_base+120(FP), CX
+	MOVQ    stride+144(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    rows_base+152(FP), BX
+	MOVQ    rows_len+160(FP), SI
+	MOVQ    dz0_base+176(FP), DI
+	MOVQ    dz1_base+200(FP), R8
+	MOVQ    h0_len+56(FP), R9
+	CMPQ    R9, $0x00000010
+	JLE     fewer2
+	MOVQ    h0_base+48(FP), R9
+	VMOVUPS (R9), Y0
+	VMOVUPS 32(R9), Y1
+	VMOVUPS 64(R9), Y2
+	MOVQ    h1_base+72(FP), R9
+	VMOVUPS (R9), Y3
+	VMOVUPS 32(R9), Y4
+	VMOVUPS 64(R9), Y5
+	MOVQ    dh0_base+0(FP), R9
+	VMOVUPS (R9), Y6
+	VMOVUPS 32(R9), Y7
+	VMOVUPS 64(R9), Y8
+	MOVQ    dh1_base+24(FP), R9
+	VMOVUPS (R9), Y9
+	VMOVUPS 32(R9), Y10
+	VMOVUPS 64(R9), Y11
+	CMPQ    SI, $0x00000001
+	JL      done4
+
+loop3:
+	MOVLQSX      (BX), R9
+	IMULQ        DX, R9
+	ADDQ         CX, R9
+	MOVLQSX      (BX), R10
+	IMULQ        DX, R10
+	ADDQ         AX, R10
+	VBROADCASTSS (DI), Y12
+	VBROADCASTSS (R8), Y13
+	VMOVUPS      (R9), Y14
+	VMOVUPS      (R10), Y15
+	VFMADD231PS  Y14, Y12, Y6
+	VFMADD231PS  Y0, Y12, Y15
+	VFMADD231PS  Y14, Y13, Y9
+	VFMADD231PS  Y3, Y13, Y15
+	VMOVUPS      Y15, (R10)
+	VMOVUPS      32(R9), Y14
+	VMOVUPS      32(R10), Y15
+	VFMADD231PS  Y14, Y12, Y7
+	VFMADD231PS  Y1, Y12, Y15
+	VFMADD231PS  Y14, Y13, Y10
+	VFMADD231PS  Y4, Y13, Y15
+	VMOVUPS      Y15, 32(R10)
+	VMOVUPS      64(R9), Y14
+	VMOVUPS      64(R10), Y15
+	VFMADD231PS  Y14, Y12, Y8
+	VFMADD231PS  Y2, Y12, Y15
+	VFMADD231PS  Y14, Y13, Y11
+	VFMADD231PS  Y5, Y13, Y15
+	VMOVUPS      Y15, 64(R10)
+	ADDQ         $0x04, BX
+	ADDQ         $0x04, DI
+	ADDQ         $0x04, R8
+	SUBQ         $0x00000001, SI
+	CMPQ         SI, $0x00000001
+	JGE          loop3
+
+done4:
+	MOVQ    dh0_base+0(FP), AX
+	VMOVUPS Y6, (AX)
+	VMOVUPS Y7, 32(AX)
+	VMOVUPS Y8, 64(AX)
+	MOVQ    dh1_base+24(FP), AX
+	VMOVUPS Y9, (AX)
+	VMOVUPS Y10, 32(AX)
+	VMOVUPS Y11, 64(AX)
+	JMP     done1
+
+fewer2:
+	CMPQ    R9, $0x00000008
+	JLE     fewer5
+	MOVQ    h0_base+48(FP), R9
+	VMOVUPS (R9), Y0
+	VMOVUPS 32(R9), Y1
+	MOVQ    h1_base+72(FP), R9
+	VMOVUPS (R9), Y2
+	VMOVUPS 32(R9), Y3
+	MOVQ    dh0_base+0(FP), R9
+	VMOVUPS (R9), Y4
+	VMOVUPS 32(R9), Y5
+	MOVQ    dh1_base+24(FP), R9
+	VMOVUPS (R9), Y6
+	VMOVUPS 32(R9), Y7
+	CMPQ    SI, $0x00000001
+	JL      done7
+
+loop6:
+	MOVLQSX      (BX), R9
+	IMULQ        DX, R9
+	ADDQ         CX, R9
+	MOVLQSX      (BX), R10
+	IMULQ        DX, R10
+	ADDQ         AX, R10
+	VBROADCASTSS (DI), Y8
+	VBROADCASTSS (R8), Y9
+	VMOVUPS      (R9), Y10
+	VMOVUPS      (R10), Y11
+	VFMADD231PS  Y10, Y8, Y4
+	VFMADD231PS  Y0, Y8, Y11
+	VFMADD231PS  Y10, Y9, Y6
+	VFMADD231PS  Y2, Y9, Y11
+	VMOVUPS      Y11, (R10)
+	VMOVUPS      32(R9), Y10
+	VMOVUPS      32(R10), Y11
+	VFMADD231PS  Y10, Y8, Y5
+	VFMADD231PS  Y1, Y8, Y11
+	VFMADD231PS  Y10, Y9, Y7
+	VFMADD231PS  Y3, Y9, Y11
+	VMOVUPS      Y11, 32(R10)
+	ADDQ         $0x04, BX
+	ADDQ         $0x04, DI
+	ADDQ         $0x04, R8
+	SUBQ         $0x00000001, SI
+	CMPQ         SI, $0x00000001
+	JGE          loop6
+
+done7:
+	MOVQ    dh0_base+0(FP), AX
+	VMOVUPS Y4, (AX)
+	VMOVUPS Y5, 32(AX)
+	MOVQ    dh1_base+24(FP), AX
+	VMOVUPS Y6, (AX)
+	VMOVUPS Y7, 32(AX)
+	JMP     done1
+
+fewer5:
+	MOVQ    h0_base+48(FP), R9
+	VMOVUPS (R9), Y0
+	MOVQ    h1_base+72(FP), R9
+	VMOVUPS (R9), Y1
+	MOVQ    dh0_base+0(FP), R9
+	VMOVUPS (R9), Y2
+	MOVQ    dh1_base+24(FP), R9
+	VMOVUPS (R9), Y3
+	CMPQ    SI, $0x00000001
+	JL      done9
+
+loop8:
+	MOVLQSX      (BX), R9
+	IMULQ        DX, R9
+	ADDQ         CX, R9
+	MOVLQSX      (BX), R10
+	IMULQ        DX, R10
+	ADDQ         AX, R10
+	VBROADCASTSS (DI), Y4
+	VBROADCASTSS (R8), Y5
+	VMOVUPS      (R9), Y6
+	VMOVUPS      (R10), Y7
+	VFMADD231PS  Y6, Y4, Y2
+	VFMADD231PS  Y0, Y4, Y7
+	VFMADD231PS  Y6, Y5, Y3
+	VFMADD231PS  Y1, Y5, Y7
+	VMOVUPS      Y7, (R10)
+	ADDQ         $0x04, BX
+	ADDQ         $0x04, DI
+	ADDQ         $0x04, R8
+	SUBQ         $0x00000001, SI
+	CMPQ         SI, $0x00000001
+	JGE          loop8
+
+done9:
+	MOVQ    dh0_base+0(FP), AX
+	VMOVUPS Y2, (AX)
+	MOVQ    dh1_base+24(FP), AX
+	VMOVUPS Y3, (AX)
+
+done1:
+	VZEROUPPER
+	RET
+
+// func twinDotsAVX512(z0 []float32, z1 []float32, h0 []float32, h1 []float32, table []float32, rows []int32)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL
+TEXT ·twinDotsAVX512(SB), NOSPLIT, $0-144
+	MOVQ z0_base+0(FP), AX
+	MOVQ z1_base+24(FP), CX
+	MOVQ h0_base+48(FP), DX
+	MOVQ h1_base+72(FP), BX
+	MOVQ table_base+96(FP), SI
+	MOVQ rows_base+120(FP), DI
+	MOVQ rows_len+128(FP), R8
+	MOVQ h0_len+56(FP), R9
+	SHLQ $0x02, R9
+	CMPQ R8, $0x00000004
+	JL   done2
+
+loop1:
+	MOVLQSX (DI), R10
+	IMULQ   R9, R10
+	ADDQ    SI, R10
+	MOVLQSX 4(DI), R11
+	IMULQ   R9, R11
+	ADDQ    SI, R11
+	MOVLQSX 8(DI), R12
+	IMULQ   R9, R12
+	ADDQ    SI, R12
+	MOVLQSX 12(DI), R13
+	IMULQ   R9, R13
+	ADDQ    SI, R13
+	XORQ    R14, R14
+	VMOVUPS (DX)(R14*1), Z0
+	VMOVUPS (BX)(R14*1), Z1
+	VMOVUPS (R10)(R14*1), Z2
+	VMULPS  Z0, Z2, Z3
+	VMULPS  Z1, Z2, Z2
+	VMOVUPS (R11)(R14*1), Z4
+	VMULPS  Z0, Z4, Z5
+	VMULPS  Z1, Z4, Z4
+	VMOVUPS (R12)(R14*1), Z6
+	VMULPS  Z0, Z6, Z7
+	VMULPS  Z1, Z6, Z6
+	VMOVUPS (R13)(R14*1), Z8
+	VMULPS  Z0, Z8, Z0
+	VMULPS  Z1, Z8, Z1
+	JMP     test4
+
+loop3:
+	VMOVUPS     (DX)(R14*1), Z8
+	VMOVUPS     (BX)(R14*1), Z9
+	VMOVUPS     (R10)(R14*1), Z10
+	VFMADD231PS Z10, Z8, Z3
+	VFMADD231PS Z10, Z9, Z2
+	VMOVUPS     (R11)(R14*1), Z10
+	VFMADD231PS Z10, Z8, Z5
+	VFMADD231PS Z10, Z9, Z4
+	VMOVUPS     (R12)(R14*1), Z10
+	VFMADD231PS Z10, Z8, Z7
+	VFMADD231PS Z10, Z9, Z6
+	VMOVUPS     (R13)(R14*1), Z10
+	VFMADD231PS Z10, Z8, Z0
+	VFMADD231PS Z10, Z9, Z1
+
+test4:
+	ADDQ          $0x40, R14
+	CMPQ          R14, R9
+	JL            loop3
+	VUNPCKLPS     Z5, Z3, Z8
+	VUNPCKHPS     Z5, Z3, Z3
+	VADDPS        Z3, Z8, Z3
+	VUNPCKLPS     Z0, Z7, Z5
+	VUNPCKHPS     Z0, Z7, Z0
+	VADDPS        Z0, Z5, Z0
+	VUNPCKLPD     Z0, Z3, Z5
+	VUNPCKHPD     Z0, Z3, Z0
+	VADDPS        Z0, Z5, Z0
+	VEXTRACTF32X8 $0x01, Z0, Y3
+	VADDPS        Y3, Y0, Y0
+	VEXTRACTF32X4 $0x01, Y0, X3
+	VADDPS        X3, X0, X0
+	VMOVUPS       X0, (AX)
+	ADDQ          $0x10, AX
+	VUNPCKLPS     Z4, Z2, Z0
+	VUNPCKHPS     Z4, Z2, Z2
+	VADDPS        Z2, Z0, Z0
+	VUNPCKLPS     Z1, Z6, Z2
+	VUNPCKHPS     Z1, Z6, Z1
+	VADDPS        Z1, Z2, Z1
+	VUNPCKLPD     Z1, Z0, Z2
+	VUNPCKHPD     Z1, Z0, Z0
+	VADDPS        Z0, Z2, Z0
+	VEXTRACTF32X8 $0x01, Z0, Y1
+	VADDPS        Y1, Y0, Y0
+	VEXTRACTF32X4 $0x01, Y0, X1
+	VADDPS        X1, X0, X0
+	VMOVUPS       X0, (CX)
+	ADDQ          $0x10, CX
+	ADDQ          $0x10, DI
+	SUBQ          $0x00000004, R8
+	CMPQ          R8, $0x00000004
+	JGE           loop1
+
+done2:
+	VZEROUPPER
+	RET
+
+// func twinDotsAVX2(z0 []float32, z1 []float32, h0 []float32, h1 []float32, table []float32, rows []int32)
+// Requires: AVX, FMA3
+TEXT ·twinDotsAVX2(SB), NOSPLIT, $0-144
+	MOVQ z0_base+0(FP), AX
+	MOVQ z1_base+24(FP), CX
+	MOVQ h0_base+48(FP), DX
+	MOVQ h1_base+72(FP), BX
+	MOVQ table_base+96(FP), SI
+	MOVQ rows_base+120(FP), DI
+	MOVQ rows_len+128(FP), R8
+	MOVQ h0_len+56(FP), R9
+	SHLQ $0x02, R9
+	CMPQ R8, $0x00000004
+	JL   done2
+
+loop1:
+	MOVLQSX (DI), R10
+	IMULQ   R9, R10
+	ADDQ    SI, R10
+	MOVLQSX 4(DI), R11
+	IMULQ   R9, R11
+	ADDQ    SI, R11
+	MOVLQSX 8(DI), R12
+	IMULQ   R9, R12
+	ADDQ    SI, R12
+	MOVLQSX 12(DI), R13
+	IMULQ   R9, R13
+	ADDQ    SI, R13
+	XORQ    R14, R14
+	VMOVUPS (DX)(R14*1), Y0
+	VMOVUPS (BX)(R14*1), Y1
+	VMOVUPS (R10)(R14*1), Y2
+	VMULPS  Y0, Y2, Y3
+	VMULPS  Y1, Y2, Y2
+	VMOVUPS (R11)(R14*1), Y4
+	VMULPS  Y0, Y4, Y5
+	VMULPS  Y1, Y4, Y4
+	VMOVUPS (R12)(R14*1), Y6
+	VMULPS  Y0, Y6, Y7
+	VMULPS  Y1, Y6, Y6
+	VMOVUPS (R13)(R14*1), Y8
+	VMULPS  Y0, Y8, Y0
+	VMULPS  Y1, Y8, Y1
+	JMP     test4
+
+loop3:
+	VMOVUPS     (DX)(R14*1), Y8
+	VMOVUPS     (BX)(R14*1), Y9
+	VMOVUPS     (R10)(R14*1), Y10
+	VFMADD231PS Y10, Y8, Y3
+	VFMADD231PS Y10, Y9, Y2
+	VMOVUPS     (R11)(R14*1), Y10
+	VFMADD231PS Y10, Y8, Y5
+	VFMADD231PS Y10, Y9, Y4
+	VMOVUPS     (R12)(R14*1), Y10
+	VFMADD231PS Y10, Y8, Y7
+	VFMADD231PS Y10, Y9, Y6
+	VMOVUPS     (R13)(R14*1), Y10
+	VFMADD231PS Y10, Y8, Y0
+	VFMADD231PS Y10, Y9, Y1
+
+test4:
+	ADDQ         $0x20, R14
+	CMPQ         R14, R9
+	JL           loop3
+	VUNPCKLPS    Y5, Y3, Y8
+	VUNPCKHPS    Y5, Y3, Y3
+	VADDPS       Y3, Y8, Y3
+	VUNPCKLPS    Y0, Y7, Y5
+	VUNPCKHPS    Y0, Y7, Y0
+	VADDPS       Y0, Y5, Y0
+	VUNPCKLPD    Y0, Y3, Y5
+	VUNPCKHPD    Y0, Y3, Y0
+	VADDPS       Y0, Y5, Y0
+	VEXTRACTF128 $0x01, Y0, X3
+	VADDPS       X3, X0, X0
+	VMOVUPS      X0, (AX)
+	ADDQ         $0x10, AX
+	VUNPCKLPS    Y4, Y2, Y0
+	VUNPCKHPS    Y4, Y2, Y2
+	VADDPS       Y2, Y0, Y0
+	VUNPCKLPS    Y1, Y6, Y2
+	VUNPCKHPS    Y1, Y6, Y1
+	VADDPS       Y1, Y2, Y1
+	VUNPCKLPD    Y1, Y0, Y2
+	VUNPCKHPD    Y1, Y0, Y0
+	VADDPS       Y0, Y2, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VMOVUPS      X0, (CX)
+	ADDQ         $0x10, CX
+	ADDQ         $0x10, DI
+	SUBQ         $0x00000004, R8
+	CMPQ         R8, $0x00000004
+	JGE          loop1
 
 done2:
 	VZEROUPPER

@@ -32,12 +32,20 @@ func largest(x []float32) float32 {
 	return largestGo(x)
 }
 
+func logistic(z, trials, ones []float32, scale float32) float32 {
+	return logisticGo(z, trials, ones, scale)
+}
+
 func lstmBackward(gates, dc, dh, c, before []float32, coarse float32) {
 	lstmBackwardGo(gates, dc, dh, c, before, coarse)
 }
 
 func lstmForward(h, c, gates, input, before []float32) {
 	lstmForwardGo(h, c, gates, input, before)
+}
+
+func prefetch(x []float32) {
+	prefetchGo(x)
 }
 
 func scaled(y []float32, a float32, x []float32) {
@@ -50,4 +58,12 @@ func tile(c, a, b []float32, rows, cols, depth, cStride, aRow, aDepth, bStride i
 
 func transpose(to, from []float32, cols, toStride, fromStride int) {
 	transposeGo(to, from, cols, toStride, fromStride)
+}
+
+func twinBackward(dh0, dh1, h0, h1, dTable, table []float32, stride int, rows []int32, dz0, dz1 []float32) {
+	twinBackwardGo(dh0, dh1, h0, h1, dTable, table, stride, rows, dz0, dz1)
+}
+
+func twinDots(z0, z1, h0, h1, table []float32, rows []int32) {
+	twinDotsGo(z0, z1, h0, h1, table, rows)
 }

@@ -1,0 +1,94 @@
+package kernel
+
+import "math"
+
+// The loops of a tree decoder, which scores a few rows of its table against two codes at once.
+
+// TwinUnit divides the length of every row that TwinDots and TwinBackward take.
+const TwinUnit = 16
+
+func needRows(width int, rows []int32, tables ...[]float32) {
+	var last uint32
+	for _, row := range rows {
+		last = max(last, uint32(row))
+	}
+	if width == 0 || width%TwinUnit != 0 {
+		panic("kernel: a row is not a whole number of units")
+	}
+	if len(rows) > 0 {
+		need((int(last)+1)*width, tables...)
+	}
+}
+
+// TwinDots sets z[c][i] to the dot product of h[c] and row rows[i] of table.
+func TwinDots(z, h [2][]float32, table []float32, rows []int32) {
+	needRows(len(h[0]), rows, table)
+	need(len(h[0]), h[1])
+	need(len(rows), z[0], z[1])
+	const turn = 4
+	last := len(rows) - turn
+	if last < 0 {
+		twinDotsGo(z[0], z[1], h[0], h[1], table, rows)
+		return
+	}
+	// The kernel takes only whole turns, so the last one overlaps the others.
+	twinDots(z[0], z[1], h[0], h[1], table, rows[:(len(rows)-1)/turn*turn])
+	twinDots(z[0][last:], z[1][last:], h[0], h[1], table, rows[last:])
+}
+
+func twinDotsGo(z0, z1, h0, h1, table []float32, rows []int32) {
+	for i, row := range rows {
+		x := table[int(row)*len(h0):][:len(h0)]
+		z0[i], z1[i] = dot(x, h0), dot(x, h1)
+	}
+}
+
+// TwinBackward adds the gradients of TwinDots' arguments to dh and dTable, given the gradient dz of its result.
+func TwinBackward(dh, h [2][]float32, dTable, table []float32, rows []int32, dz [2][]float32) {
+	width := len(h[0])
+	needRows(width, rows, table, dTable)
+	need(width, h[1], dh[0], dh[1])
+	need(len(rows), dz[0], dz[1])
+	for at, most := 0, 3*lanes(); at < width && len(rows) > 0; at += most {
+		twinBackward(dh[0][at:], dh[1][at:], h[0][at:min(at+most, width)], h[1][at:], dTable[at:], table[at:], width, rows, dz[0], dz[1])
+	}
+}
+
+func twinBackwardGo(dh0, dh1, h0, h1, dTable, table []float32, stride int, rows []int32, dz0, dz1 []float32) {
+	n := len(h0)
+	dh0, dh1, h1 = dh0[:n], dh1[:n], h1[:n]
+	for i, row := range rows {
+		g0, g1, dRow := dz0[i], dz1[i], dTable[int(row)*stride:][:n]
+		for j, x := range table[int(row)*stride:][:n] {
+			dh0[j] += g0 * x
+			dh1[j] += g1 * x
+			dRow[j] += g0*h0[j] + g1*h1[j]
+		}
+	}
+}
+
+// Logistic returns the negative log-likelihood of ones[i] successes in trials[i] tries whose
+// log-odds are z[i], summed over i. It replaces z by scale times the gradient of that sum.
+func Logistic(z, trials, ones []float32, scale float32) float32 {
+	need(len(z), trials, ones)
+	return logistic(z, trials, ones, scale)
+}
+
+func logisticGo(z, trials, ones []float32, scale float32) float32 {
+	loss := 0.0
+	for i, x := range z {
+		size := float32(math.Abs(float64(x)))
+		e := exp32(-min(size, 30)) // The floor keeps denormals away.
+		p := 0.5 + float32(math.Copysign(float64(1/(1+e)-0.5), float64(x)))
+		z[i] = scale * (trials[i]*p - ones[i])
+		// This is log(1+e) to within 0.00001.
+		log := e * (0.9998889 + e*(-0.4977027+e*(0.3168765+e*(-0.1922355+e*(0.08419557+e*-0.01787676)))))
+		loss += float64(trials[i]*((x+size)/2+log) - ones[i]*x)
+	}
+	return float32(loss)
+}
+
+// Prefetch asks for x to be brought into the cache, and does not wait for it.
+func Prefetch(x []float32) { prefetch(x) }
+
+func prefetchGo([]float32) {}
