@@ -8,7 +8,6 @@ package bitextio
 
 import (
 	"fmt"
-	"path"
 	"strings"
 )
 
@@ -22,6 +21,8 @@ type Options struct {
 	Format string
 	// Columns picks the two columns of a table, each by its header or its number from 1.
 	Columns []string
+	// Separator and Sheet are as in tableio.Options.
+	Separator, Sheet string
 }
 
 // Source is one stream of pairs, or of monolingual text.
@@ -33,12 +34,16 @@ type Source struct {
 	Members []string `json:"members,omitempty"`
 	// Langs holds two codes, or one for monolingual text.
 	Langs []string `json:"langs"`
+	// Assumed is set for a table whose languages come from [Options.Langs] alone.
+	Assumed bool `json:"assumed,omitempty"`
 	// Labels are what a single file calls each language: its tags, or a column's header.
 	Labels []string `json:"labels,omitempty"`
 	// Columns are a table's columns for each language, from 0, and Top is the line of its header, or 0.
-	Columns  []int  `json:"columns,omitempty"`
-	Top      int    `json:"top,omitempty"`
-	Encoding string `json:"encoding,omitempty"`
+	Columns   []int  `json:"columns,omitempty"`
+	Top       int    `json:"top,omitempty"`
+	Separator string `json:"separator,omitempty"`
+	Sheet     string `json:"sheet,omitempty"`
+	Encoding  string `json:"encoding,omitempty"`
 }
 
 // Pair is one pair as the file has it. Monolingual text has only Text[0].
@@ -76,10 +81,10 @@ func (s Source) Name() string { return strings.Join(s.files(), " and ") }
 
 // Unit says what [Pair.Line] counts: "line", "unit" or "row".
 func (s Source) Unit() string {
-	switch ext := path.Ext(s.files()[0]); {
-	case s.Format == tmx || s.Format == xliff:
+	switch s.Format {
+	case tmx, xliff:
 		return "unit"
-	case s.Format == parquet || strings.EqualFold(ext, ".xlsx"):
+	case parquet, xlsx:
 		return "row"
 	}
 	return "line"

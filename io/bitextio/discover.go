@@ -78,9 +78,10 @@ func notCorpus(name, format string, args ...any) error {
 // discovery sorts the files of one file system, which may be an archive, into sources.
 type discovery struct {
 	Options
-	fsys    fs.FS
-	sources []Source
-	skipped []string
+	fsys     fs.FS
+	sources  []Source
+	doubtful []Source
+	skipped  []string
 }
 
 func (d *discovery) skip(name, reason string) { d.skipped = append(d.skipped, name+": "+reason) }
@@ -127,6 +128,7 @@ func (d *discovery) sort(files []file) error {
 	if err := d.inspectAll(whole); err != nil {
 		return err
 	}
+	d.settleDoubts()
 	return d.pairInOrder(unpaired)
 }
 
@@ -136,7 +138,7 @@ func (d *discovery) isOneSide(f file) bool {
 	if f.content == lines || f.content == europarl {
 		return true
 	}
-	if f.content != table && f.content != fastAlign || formatByName(f.path) != "" || f.named && d.Format != "" {
+	if f.content != tsv && f.content != fastAlign || formatByName(f.path) != "" || f.named && d.Format != "" {
 		return false
 	}
 	last := strings.TrimPrefix(path.Ext("."+path.Base(strings.TrimSuffix(textfile.Stem(f.path), ".txt"))), ".")
@@ -166,15 +168,44 @@ func (d *discovery) inspect(f file) error {
 	if err != nil {
 		return err
 	}
-	sources, err := format.inspect(d.fsys, f.path, d.Options)
+	o := d.Options
+	o.Format = format.name
+	sources, err := format.inspect(d.fsys, f.path, o)
 	if err != nil {
 		return err
 	}
+	return d.keepAll(f, format.name, sources)
+}
+
+func (d *discovery) keepAll(f file, format string, sources []Source) error {
 	for _, s := range sources {
-		s.Format, s.Paths = format.name, []string{f.path}
-		d.keep(s)
+		s.Format, s.Paths = cmp.Or(s.Format, format), []string{f.path}
+		if f.named && !d.selects(s.Langs...) {
+			return textfile.Errorf(f.path, 0, "its name says %s, but --langs asks for %s", strings.Join(s.Langs, "-"), strings.Join(d.Langs, ", "))
+		}
+		if !f.named && s.Assumed {
+			d.doubtful = append(d.doubtful, s)
+		} else {
+			d.keep(s)
+		}
 	}
 	return nil
+}
+
+// settleDoubts keeps the tables that only --langs makes a corpus, unless they
+// lie beside one that speaks for itself: then they are likelier to be its metadata.
+func (d *discovery) settleDoubts() {
+	taken := map[string]bool{}
+	for _, s := range d.sources {
+		taken[path.Dir(s.Paths[0])] = true
+	}
+	for _, s := range d.doubtful {
+		if taken[path.Dir(s.Paths[0])] {
+			d.skip(s.Name(), "neither its name nor its header gives languages; name the file itself to train on it")
+		} else {
+			d.keep(s)
+		}
+	}
 }
 
 // MaxTarFiles is the limit on the files in a tar of parallel text, which must be unpacked from its start for each.

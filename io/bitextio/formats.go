@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/twinvec/twinvec/io/tableio"
 	"github.com/twinvec/twinvec/io/textfile"
 )
 
@@ -18,7 +19,9 @@ const (
 	tmx       = "tmx"
 	xliff     = "xliff"
 	po        = "po"
-	table     = "table"
+	csv       = "csv"
+	tsv       = "tsv"
+	xlsx      = "xlsx"
 	jsonl     = "jsonl"
 	parquet   = "parquet"
 	archive   = "archive"
@@ -37,12 +40,17 @@ type format struct {
 
 // formats are in the order in which their starts are tried.
 var formats = []format{
+	{parquet, []string{".parquet"}, regexp.MustCompile(`^PAR1[^ -~]`), inspectParquet, readParquet},
+	{xlsx, nil, regexp.MustCompile(`(?s)^PK\x03\x04.*(\[Content_Types\]\.xml|xl/)`), inspectTable, readTable},
 	{europarl, nil, regexp.MustCompile(`^\s*<(CHAPTER|SPEAKER) ID=`), nil, readEuroparl},
 	{tmx, []string{".tmx"}, regexp.MustCompile(`(?s)^\s*(<[?!].*)?<tmx\b`), scanner(scanTMX).inspect, scanner(scanTMX).read},
 	{xliff, []string{".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff", ".txlf"},
 		regexp.MustCompile(`(?s)^\s*(<[?!].*)?<(\w+:)?xliff\b`), scanner(scanXLIFF).inspect, scanner(scanXLIFF).read},
 	{po, []string{".po"}, regexp.MustCompile(`^(\s*#.*\n)*\s*msg(id|ctxt)\s+"`), scanner(scanPO).inspect, scanner(scanPO).read},
+	{jsonl, nil, regexp.MustCompile(`^\s*\{\s*"[^"]*"\s*:`), inspectTable, readTable},
 	{fastAlign, nil, regexp.MustCompile(`^\s*.*\|\|\|`), inspectFastAlign, readFastAlign},
+	{tsv, nil, regexp.MustCompile(`^(?:(?:\s*\n)?.*\t.*\n){5}|^(?:.*\t.*\s*){1,5}$`), inspectTable, readTable},
+	{csv, nil, nil, inspectTable, readTable},
 	{lines, nil, nil, nil, readLines},
 }
 
@@ -71,22 +79,20 @@ func formatByName(name string) string {
 			return f.name
 		}
 	}
-	return ""
+	return string(tableio.FormatOf(name))
 }
-
-var archiveStart = regexp.MustCompile("^PK\x03\x04")
 
 // formatByContent returns the format that a file starts like. Anything else is lines.
 func formatByContent(fsys fs.FS, name, encoding string) (string, error) {
 	start, err := head(fsys, name, encoding)
-	const tarMagicAt = 257
-	if archiveStart.MatchString(start) || strings.HasPrefix(start[min(len(start), tarMagicAt):], "ustar") {
-		return archive, err
-	}
 	for _, f := range formats {
 		if f.start != nil && f.start.MatchString(start) {
 			return f.name, err
 		}
+	}
+	const tarMagicAt = 257
+	if strings.HasPrefix(start, "PK\x03\x04") || strings.HasPrefix(start[min(len(start), tarMagicAt):], "ustar") {
+		return archive, err
 	}
 	return lines, err
 }
@@ -108,7 +114,7 @@ func head(fsys fs.FS, name, encoding string) (string, error) {
 		return "", err
 	}
 	// The cut may split the last character.
-	if text, err := io.ReadAll(decoded); err == nil || len(raw) == size && len(text) > size/4 && !strings.HasPrefix(string(raw), "PAR1") {
+	if text, err := io.ReadAll(decoded); err == nil || len(raw) == size && len(text) > size/4 {
 		return string(text), nil
 	}
 	return string(raw), nil

@@ -64,12 +64,12 @@ func notMono(name, root, lang string) string {
 
 // monoFormat returns "" for a file with structure, whose markup and other languages would be taken for words.
 func monoFormat(fsys fs.FS, name, encoding string) (format string, err error) {
-	if format = formatByName(name); format == table {
-		return "", nil
-	} else if format == "" {
-		format, err = formatByContent(fsys, name, encoding)
+	if format = formatByName(name); format == "" {
+		if format, err = formatByContent(fsys, name, encoding); format == tsv {
+			format = lines
+		}
 	}
-	return map[string]string{lines: lines, table: lines, europarl: europarl, archive: monoArchive}[format], err
+	return map[string]string{lines: lines, europarl: europarl, archive: monoArchive}[format], err
 }
 
 func readMonoArchive(fsys fs.FS, s Source, visit func(Pair) error) error {

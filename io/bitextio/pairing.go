@@ -132,7 +132,18 @@ func (d *discovery) pairInOrder(files []file) error {
 	case len(named)%2 == 0:
 		return fmt.Errorf("the names of %s and %s give no languages; give them in that order with --langs, such as --langs en,fr", named[0].path, named[1].path)
 	default:
-		return textfile.Errorf(named[len(named)-1].path, 0, "no partner: plain text needs a second file with its translation, line by line; if it holds both sides, name its format with --format")
+		// Nothing in its name or at its start tells CSV from plain text.
+		for _, f := range named {
+			o := d.Options
+			o.Format = ""
+			sources, err := inspectTable(d.fsys, f.path, o)
+			if err == nil {
+				err = d.keepAll(f, csv, sources)
+			}
+			if err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }

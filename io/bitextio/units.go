@@ -136,7 +136,10 @@ func (c census) sources(name string, codes tagCodes, o Options) (sources []Sourc
 				return nil, notCorpus(name, "its languages are %s, but --langs asks for %s", strings.Join(all, ", "), strings.Join(o.Langs, ", "))
 			}
 		}
-		return nil, notCorpus(name, "it needs two languages but has %s; variants of one language are not merged", strings.Join(all, " and "))
+		if len(all) == 1 {
+			return nil, notCorpus(name, "nothing in it is translated")
+		}
+		return nil, notCorpus(name, "its tags %q are not two languages; variants of one language are not merged", all)
 	}
 	hub := slices.MaxFunc(langs, func(a, b string) int { return cmp.Or(firsts[a]-firsts[b], units[a]-units[b]) })
 	for _, couple := range couples(langs, hub) {

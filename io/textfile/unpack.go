@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"compress/bzip2"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"path"
@@ -110,7 +109,13 @@ func damaged(name string, err error) error {
 // expansion compares the bytes taken from one file with all that they unpack to, nested archives included.
 type expansion struct{ packed, unpacked int64 }
 
-var errExpansion = fmt.Errorf("unpacks to more than %d times its size, which is the limit; if you trust it, unpack it first", MaxExpansion)
+// CheckExpansion returns an error if a file of size packed may not unpack to so many bytes.
+func CheckExpansion(name string, packed, unpacked int64) error {
+	if unpacked > FreeBytes+MaxExpansion*packed {
+		return Errorf(name, 0, "unpacks to more than %d times its size, which is the limit; if you trust it, unpack it first", MaxExpansion)
+	}
+	return nil
+}
 
 func (e *expansion) meter(r io.Reader) io.Reader {
 	return readerFunc(func(p []byte) (int, error) {
@@ -123,8 +128,9 @@ func (e *expansion) meter(r io.Reader) io.Reader {
 func (e *expansion) guard(r io.Reader, name string) io.Reader {
 	return readerFunc(func(p []byte) (int, error) {
 		n, err := r.Read(p)
-		if e.unpacked += int64(n); e.unpacked > FreeBytes+MaxExpansion*e.packed {
-			return 0, Named(name, errExpansion)
+		e.unpacked += int64(n)
+		if err := CheckExpansion(name, e.packed, e.unpacked); err != nil {
+			return 0, err
 		}
 		if err != nil && err != io.EOF {
 			err = damaged(name, err)

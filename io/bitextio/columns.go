@@ -1,0 +1,199 @@
+package bitextio
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/twinvec/twinvec/io/langcode"
+	"github.com/twinvec/twinvec/io/tableio"
+)
+
+// layout works out from a table's header and first rows which column holds which language.
+type layout struct {
+	Options
+	name   string
+	header []string
+	// top is the header's line, if it is a row.
+	top  int
+	rows []tableio.Row
+}
+
+var (
+	// filler is what a header says besides its language or role, as in "English text" and "source_sentence".
+	filler     = regexp.MustCompile(`(?i)text|sentence|segment|string|phrase|content|\bterm`)
+	sourceWord = regexp.MustCompile(`(?i)source|src|original|msgid`)
+	targetWord = regexp.MustCompile(`(?i)target|tgt|trg|translation|translated|msgstr`)
+	// aside matches cells that are no sentence: addresses, and the licence in Anki's decks.
+	aside = regexp.MustCompile(`^\s*(https?://\S+\s*$|CC[- ]?(BY|0)\b|[[:xdigit:]-]{16,}\s*$|\S*\d\S*\s*$)`)
+)
+
+func without(label string, words ...*regexp.Regexp) string {
+	for _, word := range words {
+		label = word.ReplaceAllString(label, "")
+	}
+	return strings.Trim(label, " ._-:()[]")
+}
+
+// findHeader takes as the header the first row that names the columns, and drops any title above it.
+func (l *layout) findHeader() {
+	const titleRows = 5
+	filled := func(r tableio.Row) int {
+		return len(slices.DeleteFunc(slices.Clone(r.Cells), func(cell string) bool { return strings.TrimSpace(cell) == "" }))
+	}
+	onlyTitles := true
+	for i, row := range l.rows[:min(len(l.rows), titleRows+1)] {
+		with := layout{Options: l.Options, name: l.name, header: row.Cells, top: row.Line, rows: l.rows[i+1:]}
+		langs := slices.DeleteFunc(with.languages(), func(lang string) bool { return lang == "" })
+		// Further down, a row of a word list could pass for two languages: "to" is Tongan and "zu" Zulu.
+		expected := slices.Concat(l.Langs, namedPair(l.name, l.Options), []string{"en"})
+		plausible := onlyTitles || slices.ContainsFunc(langs, func(lang string) bool { return slices.Contains(expected, lang) }) && langs[0] != langs[len(langs)-1]
+		chosen := slices.ContainsFunc(l.Columns, func(column string) bool { return !isNumber(column) && with.column(column) >= 0 })
+		if len(langs) >= 2 && plausible || with.roles() != nil || chosen {
+			*l = with
+			return
+		}
+		onlyTitles = onlyTitles && filled(row) < usualWidth(l.rows)
+	}
+}
+
+// languages returns the language that each column's header names, or "".
+func (l layout) languages() []string {
+	const huggingFace = "translation."
+	nested := slices.ContainsFunc(l.header, func(label string) bool { return strings.HasPrefix(label, huggingFace) })
+	langs := make([]string, len(l.header))
+	for i, label := range l.header {
+		if tag, ok := strings.CutPrefix(label, huggingFace); ok {
+			langs[i], _ = langcode.Parse(tag)
+		} else if !nested {
+			name := without(label, filler, sourceWord, targetWord)
+			if langs[i] = langcode.Recognise(name, l.Langs); langs[i] == "" && strings.Contains(name, "(") {
+				// English (United States), French (fr)
+				name, _, _ = strings.Cut(name, "(")
+				langs[i] = langcode.Recognise(name, l.Langs)
+			}
+			// These head a column of keys more often than one of Indonesian, Norwegian or Ndebele.
+			if slices.Contains([]string{"id", "no", "nr"}, strings.ToLower(name)) && !l.mostly(i, hasSpace) && !(slices.Contains(l.Langs, langs[i]) && l.mostly(i, isProse)) {
+				langs[i] = ""
+			}
+		}
+	}
+	return langs
+}
+
+// roles returns the columns headed source and target, or nil.
+func (l layout) roles() (columns []int) {
+	for _, word := range []*regexp.Regexp{sourceWord, targetWord} {
+		at := slices.IndexFunc(l.header, func(label string) bool { return word.MatchString(label) && without(label, word, filler) == "" })
+		if at < 0 {
+			return nil
+		}
+		columns = append(columns, at)
+	}
+	return columns
+}
+
+// column returns the column that a header or a number from 1 names, or -1.
+func (l layout) column(name string) int {
+	if number, err := strconv.Atoi(name); err == nil && number >= 1 && number <= l.width() {
+		return number - 1
+	}
+	return slices.IndexFunc(l.header, func(label string) bool { return strings.EqualFold(strings.TrimSpace(label), name) })
+}
+
+func (l layout) width() int { return max(len(l.header), usualWidth(l.rows)) }
+
+// mostly reports whether over half of a column's filled cells pass a test.
+func (l layout) mostly(column int, test func(string) bool) bool {
+	lead := 0
+	for _, row := range l.rows {
+		if text := strings.TrimSpace(cell(row.Cells, column)); text != "" && test(text) {
+			lead++
+		} else if text != "" {
+			lead--
+		}
+	}
+	return lead > 0
+}
+
+func hasSpace(text string) bool { return strings.Contains(text, " ") }
+
+func isNumber(text string) bool { return !strings.ContainsFunc(text, unicode.IsLetter) }
+
+func isProse(text string) bool {
+	isASCII := !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII })
+	return !isNumber(text) && !(isASCII && aside.MatchString(text))
+}
+
+func (l layout) sources() ([]Source, error) {
+	langs, columns := l.languages(), l.roles()
+	switch {
+	case len(l.rows) == 0:
+		return nil, notCorpus(l.name, "it has no rows")
+	case len(l.Columns) > 0:
+		columns = []int{l.column(l.Columns[0]), l.column(l.Columns[1])}
+		if slices.Contains(columns, -1) || columns[0] == columns[1] {
+			return nil, notCorpus(l.name, "--columns %s must name two of %s", strings.Join(l.Columns, ","), l.listColumns())
+		}
+		if first, second := cell(langs, columns[0]), cell(langs, columns[1]); first != "" && second != "" && first != second {
+			return []Source{l.source([]string{first, second}, columns)}, nil
+		}
+	case len(slices.DeleteFunc(slices.Clone(langs), func(lang string) bool { return lang == "" })) >= 2:
+		return l.labelled(langs)
+	case columns == nil:
+		for column := range l.width() {
+			if l.width() == 2 || l.mostly(column, isProse) {
+				columns = append(columns, column)
+			}
+		}
+		if len(columns) != 2 {
+			return nil, notCorpus(l.name, "cannot tell which two of %s hold the sentences; head them with their languages, or pick them with --columns", l.listColumns())
+		}
+	}
+	langs, err := unlabelledLangs(l.name, l.Options)
+	s := l.source(langs, columns)
+	s.Assumed = namedPair(l.name, l.Options) == nil
+	return []Source{s}, err
+}
+
+// labelled returns a source for each column with the hub's first.
+func (l layout) labelled(byColumn []string) (sources []Source, err error) {
+	langs := slices.DeleteFunc(slices.Clone(byColumn), func(lang string) bool { return lang == "" || !l.selects(lang) })
+	for _, couple := range couples(slices.Compact(slices.Sorted(slices.Values(langs)))) {
+		for column, lang := range byColumn {
+			if lang == couple[1] {
+				sources = append(sources, l.source(couple[:], []int{slices.Index(byColumn, couple[0]), column}))
+			}
+		}
+	}
+	switch {
+	case sources != nil:
+		return sources, nil
+	case len(langs) >= 2:
+		return nil, notCorpus(l.name, "%s are all %s; variants of one language are not merged", l.listColumns(), langs[0])
+	}
+	return nil, notCorpus(l.name, "it has %s, but --langs asks for %s", l.listColumns(), strings.Join(l.Langs, ", "))
+}
+
+func (l layout) source(langs []string, columns []int) Source {
+	s := Source{Langs: langs, Columns: columns, Top: l.top}
+	for _, column := range columns {
+		label := fmt.Sprintf("column %d", column+1)
+		if l.header != nil {
+			label += fmt.Sprintf(" %.40q", cell(l.header, column))
+		}
+		s.Labels = append(s.Labels, label)
+	}
+	return s
+}
+
+func (l layout) listColumns() string {
+	const shown = 12
+	if l.header == nil {
+		return fmt.Sprintf("its %d columns", l.width())
+	}
+	return fmt.Sprintf("the columns %.40q", l.header[:min(len(l.header), shown)])
+}

@@ -1,0 +1,105 @@
+package bitextio
+
+import (
+	"cmp"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/twinvec/twinvec/io/tableio"
+	"github.com/twinvec/twinvec/io/textfile"
+)
+
+// inspectTable reads the first rows of a CSV, TSV, xlsx or JSONL file. Without a format, it takes
+// only what is clearly a table, since plain text has commas too.
+func inspectTable(fsys fs.FS, name string, o Options) ([]Source, error) {
+	format := tableio.Format(o.Format)
+	if format == tableio.FormatOf(name) {
+		format = "" // so that a .tsv with semicolons is still understood
+	}
+	rows, err := tableio.Open(fsys, name, tableio.Options{Format: format, Encoding: o.Encoding, Separator: o.Separator, Sheet: o.Sheet})
+	if err != nil && textfile.Ext(name) == ".json" {
+		return nil, notCorpus(name, "%s", strings.TrimLeft(strings.TrimPrefix(err.Error(), name), ":0123456789 "))
+	} else if err != nil {
+		return nil, err
+	}
+	defer func() { _ = rows.Close() }()
+	sample, err := rows.Sample()
+	if err != nil && o.Format != "" {
+		return nil, err
+	}
+	l := layout{name: name, Options: o, header: rows.Keys, rows: sample}
+	if rows.Keys == nil {
+		l.findHeader()
+	}
+	ragged := slices.ContainsFunc(sample, func(r tableio.Row) bool { return len(r.Cells) != len(sample[0].Cells) })
+	if rows.Format == tableio.Text || o.Format == "" && l.header == nil && (ragged || err != nil) {
+		return nil, notCorpus(name, "no partner: plain text needs a second file with its translation, line by line; if it holds both sides, name its format with --format")
+	}
+	sources, err := l.sources()
+	for i := range sources {
+		s := &sources[i]
+		s.Format, s.Sheet = string(rows.Format), o.Sheet
+		if rows.Separator != 0 {
+			s.Separator = string(rows.Separator)
+		}
+	}
+	return sources, err
+}
+
+func readTable(fsys fs.FS, s Source, visit func(Pair) error) error {
+	rows, err := tableio.Open(fsys, s.files()[0], tableio.Options{Format: tableio.Format(s.Format), Encoding: s.Encoding, Separator: s.Separator, Sheet: s.Sheet})
+	if err != nil {
+		return err
+	}
+	defer func() { _ = rows.Close() }()
+	sample, _ := rows.Sample() // reading reports the same error, in its turn
+	width, fuzzy := usualWidth(sample), -1
+	var pair Pair
+	for row, err := range rows.All() {
+		if err != nil {
+			return err
+		}
+		if row.Line == s.Top {
+			// Weblate and the Translate Toolkit export PO's flag as a column.
+			width, fuzzy = len(row.Cells), slices.IndexFunc(row.Cells, func(cell string) bool { return strings.EqualFold(cell, "fuzzy") })
+		}
+		if row.Line <= s.Top {
+			continue
+		}
+		pair.Line, pair.Skip = row.Line, ""
+		for side, column := range s.Columns {
+			pair.Text[side] = append(pair.Text[side][:0], cell(row.Cells, column)...)
+		}
+		// A separator within a cell that has no quotes moves every cell after it.
+		if rows.Separator != 0 && len(row.Cells) > width && !(tableio.Row{Cells: row.Cells[width:]}).Blank() {
+			pair.Skip = Unaligned
+		} else if strings.EqualFold(cell(row.Cells, fuzzy), "true") {
+			pair.Skip = Fuzzy
+		}
+		if err := visit(pair); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func cell(cells []string, column int) string {
+	if column < 0 || column >= len(cells) {
+		return ""
+	}
+	return cells[column]
+}
+
+// usualWidth returns the commonest number of cells, above 1, in a row.
+func usualWidth(rows []tableio.Row) (usual int) {
+	counts := map[int]int{}
+	for _, row := range rows {
+		if width := len(row.Cells); width > 1 {
+			if counts[width]++; counts[width] > counts[usual] {
+				usual = width
+			}
+		}
+	}
+	return cmp.Or(usual, 1)
+}
