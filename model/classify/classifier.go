@@ -1,0 +1,78 @@
+package classify
+
+import (
+	"slices"
+
+	"github.com/twinvec/twinvec/model/kernel"
+)
+
+// Classifier labels text in any language of the space that it was fitted on. It is safe for concurrent use.
+type Classifier struct {
+	p        parameters
+	reader   *reader
+	spelling spelling
+	// dimensions lists the rows of p.Vector.
+	dimensions []int32
+}
+
+func newClassifier(r *reader, p parameters) *Classifier {
+	c := &Classifier{p: p, reader: r, spelling: newSpelling(p.Grams)}
+	for i := range r.space.Dim {
+		c.dimensions = append(c.dimensions, int32(i))
+	}
+	return c
+}
+
+// Prediction is a classifier's answer for one text.
+type Prediction struct {
+	// Label is empty if the model was trained on no word of the text.
+	Label string
+	// Score is the label's probability, calibrated on the labelled language.
+	Score float32
+	// Coverage is the share of the text's words that the model was trained on.
+	Coverage float32
+	// Foreign is set if the text is plainly not in the language that was given.
+	// If it is in another of the model's, it was read as that one. Lang is the one used.
+	Foreign bool
+	Lang    string
+}
+
+// Labels returns the labels that the classifier can give.
+func (c *Classifier) Labels() []string { return slices.Clone(c.p.Labels) }
+
+// Predict labels a text. It fails only if the model lacks the language.
+func (c *Classifier) Predict(lang, text string) (Prediction, error) {
+	d, err := c.reader.read(lang, text)
+	if err != nil {
+		return Prediction{}, err
+	}
+	defer c.reader.release(d)
+	p := Prediction{Coverage: d.Coverage(), Foreign: d.foreign, Lang: c.reader.languages[d.language].Lang}
+	if len(d.IDs) > 0 {
+		scores := c.score(d)
+		best := argmax(scores)
+		softmax(scores, c.p.Sharpness)
+		p.Label, p.Score = c.p.Labels[best], scores[best]
+	}
+	return p, nil
+}
+
+func (c *Classifier) score(d *document) []float32 {
+	d.scores = append(d.scores[:0], c.p.Bias...)
+	kernel.Gather(d.scores, c.p.Words[d.language], d.IDs, d.weights)
+	if len(d.unknown) == 0 {
+		return d.scores
+	}
+	clear(d.vector)
+	d.features.reset()
+	for i, word := range d.unknown {
+		word, weight := string(word), d.weights[len(d.IDs)+i]
+		c.spelling.addTo(&d.features, &d.keys, word, weight)
+		if subwords := c.reader.space.Subwords; subwords != nil && subwords.Compose(d.composed, word) {
+			kernel.Axpy(d.vector, weight, d.composed)
+		}
+	}
+	kernel.Gather(d.scores, c.p.Spelling, d.features.columns, d.features.values)
+	kernel.Gather(d.scores, c.p.Vector, c.dimensions, d.vector)
+	return d.scores
+}

@@ -1,0 +1,180 @@
+package classify
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/twinvec/twinvec/model/kernel"
+	"github.com/twinvec/twinvec/model/space"
+)
+
+// Each view's share of a document's squared length. docs/classify.md says how they were chosen.
+const (
+	vectorShare    = 0.5
+	neighbourShare = 1.0
+	spellingShare  = 1.5
+)
+
+const (
+	neighbours                = 10
+	shortestGram, longestGram = 4, 5
+	// The most frequent words and n-grams of the labelled text are features, up to these numbers.
+	maxAnchors, maxGrams = 1 << 13, 1 << 17
+)
+
+// word is a distinct word of the labelled text.
+type word struct {
+	spelling string
+	language int
+	// id is -1 outside the vocabulary.
+	id int32
+}
+
+// spelling numbers the n-grams that are features, by their hashes.
+type spelling map[uint32]int32
+
+func newSpelling(grams []uint32) spelling {
+	s := make(spelling, len(grams))
+	for column, key := range grams {
+		s[key] = int32(column)
+	}
+	return s
+}
+
+// addTo adds a word's n-grams to r. keys is scratch memory.
+func (s spelling) addTo(r *row, keys *[]uint32, word string, weight float32) {
+	*keys = space.AppendGrams((*keys)[:0], word, shortestGram, longestGram)
+	weight *= sqrt(spellingShare / float32(len(*keys)))
+	for _, key := range *keys {
+		if column, ok := s[key]; ok {
+			r.add(column, weight)
+		}
+	}
+}
+
+// features gives any word its two sparse views: columns for grams, and after them columns for
+// the anchors, which are words of the labelled text.
+type features struct {
+	grams    []uint32
+	spelling spelling
+	anchors  int
+	// nearest has the nearest anchors of every word of every language.
+	nearest []space.Neighbours
+	keys    []uint32
+}
+
+// newFeatures takes the words of the labelled text, and how many documents hold each.
+func newFeatures(ctx context.Context, team *kernel.Team, s *space.Space, words []word, uses []int) (*features, error) {
+	gramUses, knownUses := map[uint32]int{}, map[int]int{}
+	for i, w := range words {
+		for _, key := range space.AppendGrams(nil, w.spelling, shortestGram, longestGram) {
+			gramUses[key] += uses[i]
+		}
+		if w.id >= 0 {
+			knownUses[i] = uses[i]
+		}
+	}
+	chosen := commonest(knownUses, maxAnchors)
+	anchors := space.NewMatrix(len(chosen), s.Dim)
+	for n, i := range chosen {
+		copy(anchors.Row(n), s.Languages[words[i].language].Vector(words[i].id))
+		space.Normalise(anchors.Row(n))
+	}
+	f := &features{grams: commonest(gramUses, maxGrams), anchors: anchors.Rows}
+	f.spelling = newSpelling(f.grams)
+	for _, l := range s.Languages {
+		// A word's own length scales all of its products alike, and addTo takes it out again.
+		nearest, err := space.Search(ctx, team, s.Matrix(l), anchors, nil, neighbours)
+		if err != nil {
+			return nil, err
+		}
+		f.nearest = append(f.nearest, nearest)
+	}
+	return f, nil
+}
+
+func commonest[K cmp.Ordered](counts map[K]int, most int) []K {
+	keys := slices.SortedFunc(maps.Keys(counts), func(a, b K) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+	return keys[:min(len(keys), most)]
+}
+
+func (f *features) columns() int { return len(f.grams) + f.anchors }
+
+func (f *features) addTo(r *row, w word) {
+	f.spelling.addTo(r, &f.keys, w.spelling, 1)
+	if w.id < 0 {
+		return
+	}
+	start, hits := len(r.values), f.nearest[w.language].Of(int(w.id))
+	for _, hit := range hits {
+		if hit.Score > 0 {
+			// The cube lets a close translation outweigh many loose ones.
+			closeness := hit.Score / hits[0].Score
+			r.add(int32(len(f.grams))+hit.Index, closeness*closeness*closeness)
+		}
+	}
+	space.Normalise(r.values[start:])
+	kernel.Scale(r.values[start:], sqrt(neighbourShare), r.values[start:])
+}
+
+// design is the matrix of documents by features. It is kept as its factors, documents by
+// words and words by features, which are tens of times smaller than their product.
+type design struct {
+	documents, documentsT *sparse
+	// A word's features are its row of vectors and its row of lexical.
+	vectors           kernel.Mat
+	lexical, lexicalT *sparse
+	// vectorWeight is the square of the factor that gives the vectors their share.
+	vectorWeight float32
+}
+
+func newDesign(s *space.Space, f *features, words []word, documents *sparse) *design {
+	x := &design{documents: documents, vectors: space.NewMatrix(len(words), s.Dim), lexical: new(sparse)}
+	for i, w := range words {
+		s.WordVector(x.vectors.Row(i), s.Languages[w.language], w.spelling)
+		f.addTo(&x.lexical.row, w)
+		x.lexical.endRow()
+	}
+	x.documentsT, x.lexicalT = documents.transpose(len(words)), x.lexical.transpose(f.columns())
+
+	n, mean, vector := float32(len(documents.ends)), make([]float32, s.Dim), make([]float32, s.Dim)
+	var square float32
+	for i := range documents.ends {
+		clear(vector)
+		kernel.Gather(vector, x.vectors.Data, documents.at(i).columns, documents.at(i).values)
+		kernel.Axpy(mean, 1/n, vector)
+		square += kernel.Dot(vector, vector) / n
+	}
+	if variance := square - kernel.Dot(mean, mean); variance > 1e-4*square {
+		x.vectorWeight = vectorShare / variance
+	}
+	return x
+}
+
+// weights has a column for each regression, and a row for each feature or word.
+type weights struct{ vector, lexical, words kernel.Mat }
+
+func (x *design) newWeights(columns int) weights {
+	return weights{space.NewMatrix(x.vectors.Cols, columns), space.NewMatrix(len(x.lexicalT.ends), columns), space.NewMatrix(x.vectors.Rows, columns)}
+}
+
+// primal sets w to the weights that dual, a row for each document, stands for.
+func (x *design) primal(w weights, dual kernel.Mat) {
+	clear(w.words.Data)
+	x.documentsT.mulAdd(w.words, dual)
+	kernel.Mul(w.vector, x.vectors, w.words, kernel.TransA)
+	kernel.Scale(w.vector.Data, x.vectorWeight, w.vector.Data)
+	clear(w.lexical.Data)
+	x.lexicalT.mulAdd(w.lexical, w.words)
+	kernel.Mul(w.words, x.vectors, w.vector, 0)
+	x.lexical.mulAdd(w.words, w.lexical)
+}
+
+// gram sets dst to X·Xᵀ·dual, which is the documents' scores. w is scratch memory, and dst may be dual.
+func (x *design) gram(dst, dual kernel.Mat, w weights) {
+	x.primal(w, dual)
+	clear(dst.Data)
+	x.documents.mulAdd(dst, w.words)
+}
