@@ -1,0 +1,90 @@
+package pipelines
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/twinvec/twinvec/io/checked"
+	"github.com/twinvec/twinvec/io/modelio"
+	"github.com/twinvec/twinvec/io/reportio"
+	"github.com/twinvec/twinvec/model/evaluation"
+	"github.com/twinvec/twinvec/model/space"
+	"github.com/twinvec/twinvec/transforms"
+	"github.com/twinvec/twinvec/transforms/storage"
+)
+
+// signature ends each file of an evaluation's report, as a comment in both HTML and SVG. A file
+// that still matches its own may be replaced; an edited one, or a model's own report, may not.
+func signature(content []byte) []byte {
+	return fmt.Appendf(nil, "\n<!-- twinvec evaluate %016x -->\n", xxh3.Hash(content))
+}
+
+func signed(file []byte) bool {
+	end := len(file) - len(signature(nil))
+	return end >= 0 && bytes.Equal(file[end:], signature(file[:end]))
+}
+
+// CheckReportFolder refuses a folder whose report.html is not an earlier evaluation's.
+func CheckReportFolder(ctx context.Context, folder string) error {
+	return checkReplaceable(storage.Dir(ctx, folder), reportio.PageName)
+}
+
+func checkReplaceable(folder *storage.Folder, names ...string) error {
+	for _, name := range names {
+		file, err := fs.ReadFile(folder, name)
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+		case err != nil:
+			return err
+		case !signed(file):
+			return fmt.Errorf("%s is not as twinvec evaluate wrote it, so it is kept; choose another folder with --out", storage.Join(folder.Root(), name))
+		}
+	}
+	return nil
+}
+
+// WriteReport puts report.html and its pictures in a folder, in place of an earlier
+// evaluation's. The report on a single model also shows its training and its words.
+func WriteReport(ctx context.Context, folder string, results evaluation.Results, candidates ...Candidate) error {
+	var manifest *modelio.Manifest
+	var vectors *space.Space
+	if len(candidates) == 1 && candidates[0].Folder != "" {
+		ref, _, err := transforms.PinModel(ctx, candidates[0].Folder)
+		if err != nil {
+			return err
+		}
+		m, err := ref.Load(ctx)
+		if err != nil {
+			return err
+		}
+		manifest, vectors = &m.Manifest, m.Space
+	}
+	files, err := reportio.Render(ctx, manifest, vectors, results)
+	if err != nil {
+		return err
+	}
+	out, names := storage.Dir(ctx, folder), slices.Sorted(maps.Keys(files))
+	if err := checkReplaceable(out, names...); err != nil {
+		return err
+	}
+	for _, name := range names {
+		if err := out.Write(name, checked.Bytes(append(files[name], signature(files[name])...))); err != nil {
+			return err
+		}
+	}
+	entries, err := out.ReadDir(".")
+	for _, entry := range entries {
+		if name := entry.Name(); path.Ext(name) == ".svg" && files[name] == nil && checkReplaceable(out, name) == nil {
+			err = errors.Join(err, out.Remove(name))
+		}
+	}
+	return err
+}
