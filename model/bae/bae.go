@@ -1,0 +1,108 @@
+// Package bae is the bilingual autoencoder of Lauly, Boulanger and Larochelle, "Learning Multilingual
+// Word Representations using a Bag-of-Words Autoencoder" (2014). Equations are cited by their numbers there.
+//
+//	sentence ─ sum of word vectors ─ tanh ─ code ─┬─ tree of the first language ─ its bag of words
+//	sentence ─ sum of word vectors ─ tanh ─ code ─┴─ tree of the second language ─ its bag of words
+//
+// Both trees decode both codes, which gives the four reconstructions of section 3.
+package bae
+
+import (
+	"fmt"
+	"os"
+	"strconv"
+
+	"github.com/twinvec/twinvec/model"
+	"github.com/twinvec/twinvec/model/kernel"
+	"github.com/twinvec/twinvec/model/optim"
+	"github.com/twinvec/twinvec/model/spectral"
+)
+
+func tune(name string, value float64) float64 {
+	if s := os.Getenv("B_" + name); s != "" {
+		value, _ = strconv.ParseFloat(s, 64)
+	}
+	return value
+}
+
+// reconstructions names the option that weights each one, by the language that is read and the one that is rebuilt.
+var reconstructions = [2][2]string{{"x-from-x", "y-from-x"}, {"x-from-y", "y-from-y"}}
+
+// Definition describes the model to the dataflow.
+var Definition = model.Definition{
+	Name:    "bae",
+	Summary: "the bag-of-words autoencoder of Lauly, Boulanger and Larochelle (2014)",
+	Mono:    true,
+	Options: []model.Option{
+		{Name: reconstructions[0][0], Help: "weight of rebuilding the first language (by code) from itself", Default: 1, Max: 100},
+		{Name: reconstructions[0][1], Help: "weight of rebuilding the second language from the first", Default: 1, Max: 100},
+		{Name: reconstructions[1][0], Help: "weight of rebuilding the first language from the second", Default: 1, Max: 100},
+		{Name: reconstructions[1][1], Help: "weight of rebuilding the second language from itself", Default: 1, Max: 100},
+	},
+	Defaults: defaults,
+	New:      func(spec model.Spec) (model.Model, error) { return newModel(spec) },
+	Start:    start,
+}
+
+func defaults(given model.Settings, corpus model.Corpus) model.Settings {
+	if given.Preset == model.PaperPreset {
+		return model.Settings{Dim: 40, Batch: 128, Rate: 0.005, Epochs: 20, Patience: 1}
+	}
+	return model.Settings{Dim: 128, Batch: 128, Rate: 0.3, Epochs: 3, Patience: 2}
+}
+
+func start(spec model.Spec) model.Starter {
+	if spec.Settings.Preset == model.PaperPreset || tune("start", 0) == 0 {
+		return nil
+	}
+	return spectral.New(spec, spectral.Params{Dim: min(spec.Settings.Dim, int(tune("sdim", 128))), Passes: int(tune("passes", 3)), Context: int(tune("context", 2))})
+}
+
+type bae struct {
+	spec model.Spec
+	// paper keeps to the published training: no spectral start, no thinning, and Adam at a constant rate.
+	paper     bool
+	team      *kernel.Team
+	languages [2]*language
+	// bias is c of equation 4, which the languages share.
+	bias *parameter
+	// steps counts the optimiser's steps, in its only element.
+	steps model.Table
+	batch
+}
+
+// language is one language's parameters, and its share of the current batch.
+type language struct {
+	tree
+	// words is W of equation 5. nodes holds each inner node's row of V, then its b, then padding.
+	words, nodes *parameter
+	crown        crown
+	boughs       [boughs]bough
+	// wordSlots and nodeSlots number the rows that the batch uses. The boughs share them, since their rows differ.
+	wordSlots, nodeSlots slots
+}
+
+func newModel(spec model.Spec) (*bae, error) {
+	if n := len(spec.Vocabularies); n != 2 {
+		return nil, fmt.Errorf("model bae takes two languages, not %d", n)
+	}
+	dim := spec.Settings.Dim
+	m := &bae{spec: spec, paper: spec.Settings.Preset == model.PaperPreset, team: kernel.NewTeam(spec.Threads)}
+	m.width = (dim/kernel.TwinUnit + 1) * kernel.TwinUnit
+	m.bias, m.steps = m.newParameter("bias", 1, dim), model.NewTable("steps", 1, 1, optim.Mean)
+	for i, v := range spec.Vocabularies {
+		if v.Len() < 1 || v.Len() > mostWords {
+			return nil, fmt.Errorf("model bae takes from 1 to %d words a language, but %s has %d", mostWords, v.Lang, v.Len())
+		}
+		m.languages[i] = &language{
+			tree:      tree{model.NewTable(v.Lang+".leaves", v.Len(), 1, optim.Mean)},
+			words:     m.newParameter(v.Lang+".words", v.Len(), dim),
+			nodes:     m.newParameter(v.Lang+".nodes", v.Len(), m.width),
+			wordSlots: make(slots, v.Len()), nodeSlots: make(slots, v.Len()),
+		}
+		for to := range m.languages {
+			m.weights[i][to] = float32(spec.Settings.Options[reconstructions[i][to]])
+		}
+	}
+	return m, nil
+}
