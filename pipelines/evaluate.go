@@ -102,6 +102,9 @@ func PlanEvaluation(ctx context.Context, env Env, p EvaluateParams) (*Evaluation
 
 // addDocuments adds the sources that one path stands for.
 func (e *Evaluation) addDocuments(fsys fs.FS, file transforms.LangFile, role transforms.DocumentRole) error {
+	if err := checkRereadable(fsys, file.Path); err != nil {
+		return err
+	}
 	if split, ok := reutersio.FindPrepared(fsys, file.Path, file.Lang); ok {
 		if split.IDF != "" {
 			e.params.IDF = append(e.params.IDF, transforms.LangFile{Lang: file.Lang, Path: split.IDF})

@@ -156,28 +156,39 @@ func either(from, to *side, ofFrom, ofTo string) string {
 	return fmt.Sprintf("%s: %s; %s: %s", from.Lang, ofFrom, to.Lang, ofTo)
 }
 
-// gloss gives each word of the documents the vector of its nearest word, by cosine, in another language.
+// gloss gives each word of the documents the vector of its nearest word in another language. It keeps its weight.
 func (e *evaluator) gloss(ctx context.Context, docs set, into *lexicon) (set, error) {
-	own, seen := docs.lexicon, make([]bool, docs.lexicon.Len())
+	nearest, err := nearestWords(ctx, e.team, docs, into)
+	own := docs.lexicon
+	swapped := &space.Language{Vocabulary: own.Vocabulary, Vectors: make([]float32, len(own.Vectors))}
+	for id, translation := range nearest {
+		copy(swapped.Vector(id), into.Vector(translation))
+	}
+	docs.lexicon = &lexicon{Language: swapped, space: own.space}
+	return docs, err
+}
+
+// nearestWords maps each word of the documents to its nearest, by cosine, in another language.
+func nearestWords(ctx context.Context, team *kernel.Team, docs set, into *lexicon) (map[int32]int32, error) {
+	seen := make([]bool, docs.lexicon.Len())
 	var used []int32
 	var queries []float32
 	for _, t := range docs.texts {
 		for _, id := range t.ids {
 			if !seen[id] {
-				seen[id], used, queries = true, append(used, id), append(queries, own.Vector(id)...)
+				seen[id], used, queries = true, append(used, id), append(queries, docs.lexicon.Vector(id)...)
 			}
 		}
 	}
-	nearest, err := space.Search(ctx, e.team, kernel.Dense(len(used), own.space.Dim, queries), into.candidates(), nil, 1)
+	found, err := space.Search(ctx, team, kernel.Dense(len(used), into.space.Dim, queries), into.candidates(), nil, 1)
 	if err != nil {
-		return docs, err
+		return nil, err
 	}
-	swapped := &space.Language{Vocabulary: own.Vocabulary, Vectors: make([]float32, len(own.Vectors))}
+	nearest := make(map[int32]int32, len(used))
 	for i, id := range used {
-		for _, hit := range nearest.Of(i) {
-			copy(swapped.Vector(id), into.Vector(hit.Index))
+		for _, hit := range found.Of(i) {
+			nearest[id] = hit.Index
 		}
 	}
-	docs.lexicon = &lexicon{Language: swapped, space: own.space}
-	return docs, nil
+	return nearest, nil
 }

@@ -25,6 +25,8 @@ type Tasks struct {
 	Splits       []Split
 	Dictionaries []Dictionary
 	Bitexts      []Bitext
+	// Stored, unless nil, is tested on the splits in place of the protocol's classifier.
+	Stored *StoredClassifier
 }
 
 // evaluator measures one set of vectors under one centring.
@@ -56,7 +58,11 @@ func Run(ctx context.Context, team *kernel.Team, name string, s *space.Space, ce
 		}
 		e.lexicons[code] = newLexicon(s, language)
 	}
-	if r.CLDC, err = e.cldc(ctx); err != nil {
+	classify := e.cldc
+	if tasks.Stored != nil {
+		classify = e.testStored
+	}
+	if r.CLDC, err = classify(ctx); err != nil {
 		return r, err
 	}
 	if r.Words, err = e.words(ctx); err != nil {
@@ -67,6 +73,9 @@ func Run(ctx context.Context, team *kernel.Team, name string, s *space.Space, ce
 }
 
 func (t Tasks) languages() (codes []string) {
+	if t.Stored != nil && t.Stored.Lang != "" {
+		codes = append(codes, t.Stored.Lang)
+	}
 	for _, split := range t.Splits {
 		codes = append(codes, split.Lang)
 	}

@@ -6,22 +6,24 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/twinvec/twinvec/model/classify"
 )
 
-// UnifyLabels gives topics that differ only in letter case one spelling, the first in sorted order.
+// UnifyLabels gives topics that differ only in letter case and spaces one spelling, the first in sorted order.
 func UnifyLabels(sets ...[]Story) {
 	spellings := map[string]string{}
 	for _, story := range slices.Concat(sets...) {
 		for _, topic := range story.Topics {
-			if first, ok := spellings[lower(topic)]; !ok || topic < first {
-				spellings[lower(topic)] = topic
+			if first, ok := spellings[classify.LabelKey(topic)]; !ok || topic < first {
+				spellings[classify.LabelKey(topic)] = topic
 			}
 		}
 	}
 	for _, stories := range sets {
 		for _, story := range stories {
 			for i, topic := range story.Topics {
-				story.Topics[i] = spellings[lower(topic)]
+				story.Topics[i] = spellings[classify.LabelKey(topic)]
 			}
 		}
 	}

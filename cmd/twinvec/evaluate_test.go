@@ -1,0 +1,125 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/twinvec/twinvec/internal/newsfixture"
+	"github.com/twinvec/twinvec/internal/testenv"
+	"github.com/twinvec/twinvec/model/evaluation"
+)
+
+// scoringData lays out vectors of two qualities, and test data as the yardstick's score.py expects it.
+func scoringData(t *testing.T) string {
+	files := newsfixture.Files{}
+	for i, lang := range []string{"en", "de"} {
+		other := []string{"de", "en"}[i]
+		files["good/"+lang+".vec"], files["poor/"+lang+".vec"] = newsfixture.VecFile(t, lang, 0.1), newsfixture.VecFile(t, lang, 0.5)
+		files["topics/"+lang+".train.tsv"] = []byte(newsfixture.Table(lang, 200, uint64(i)))
+		files["topics/"+lang+".test.tsv"] = []byte(newsfixture.Table(lang, 400, uint64(2+i)))
+		dictionary, sentences := []byte("unknown\tunbekannt\n"), []byte(nil)
+		for n := range newsfixture.Concepts {
+			dictionary = fmt.Appendf(dictionary, "%s\t%s\n", newsfixture.Word(lang, n), newsfixture.Word(other, n))
+			sentences = fmt.Appendf(sentences, "%s, 1996.\n", newsfixture.Text(lang, n%4, 8, uint64(n)))
+		}
+		files["dictionary/"+lang+"-"+other+".tsv"], files["retrieval/en-de."+lang] = dictionary, sentences
+	}
+	return files.Write(t, t.TempDir())
+}
+
+var everyTask = strings.Fields(`--train-docs en=topics/en.train.tsv --test-docs de=topics/de.test.tsv
+	--train-docs DE=topics/de.train.tsv --test-docs en-GB=topics/en.test.tsv --pairs retrieval/en-de.en,retrieval/en-de.de
+	--dictionary en-de=dictionary/en-de.tsv --dictionary de-en=dictionary/de-en.tsv`)
+
+func evaluateIn(t *testing.T, dir string, args ...string) outcome {
+	t.Helper()
+	cmd := command(t, append([]string{"evaluate"}, args...)...)
+	cmd.Dir = dir
+	return runCommand(t, cmd)
+}
+
+func TestEvaluateComparesOtherToolsVectors(t *testing.T) {
+	dir := scoringData(t)
+	models := []string{"good", "en=poor/en.vec,de=poor/de.vec", "good/en.vec", "good/de.vec"}
+	percent := map[string]string{}
+	for _, row := range evaluateIn(t, dir, slices.Concat(models, everyTask)...).ok(t).rows(t) {
+		percent[row["model"]+" "+row["from"]+" "+row["measure"]] = row["percent"]
+		if row["measure"] == "cldc accuracy" && (!strings.Contains(row["method"], "split: ") || !strings.Contains(row["method"], "idf: ") || row["centring"] != "none") {
+			t.Errorf("the row does not state its split, idf and centring: %v", row)
+		}
+	}
+	for _, name := range []string{"cldc accuracy", "glossed baseline", "same-language ceiling", "cldc from 100 documents", "words P@1", "sentences P@1"} {
+		good, again, poor := percent["good de "+name], percent["good/en.vec+de.vec de "+name], percent["poor/en.vec+de.vec de "+name]
+		if good == "" || good != again || poor == "" || poor == good {
+			t.Errorf("%s: %q from the folder, %q from its files, %q from poorer vectors", name, good, again, poor)
+		}
+	}
+	if page := readFile(t, filepath.Join(dir, "evaluation", "report.html")); !strings.Contains(page, percent["good de words P@1"]) || strings.Contains(page, dir) {
+		t.Error("the report must hold the results and no absolute path")
+	}
+}
+
+func TestEvaluateRefusesBadArguments(t *testing.T) {
+	dir := scoringData(t)
+	writeFile(t, dir, "taken/report.html", "mine")
+	writeFile(t, dir, "narrow.de.vec", "1 2\nwort 0.5 0.25\n")
+	const words = " --dictionary en-de=dictionary/en-de.tsv"
+	for args, want := range map[string]string{
+		"good":                              "nothing to measure",
+		"gone" + words:                      "gone: ",
+		"topics" + words:                    "topics: ",
+		"good/en.vec" + words:               "needs vectors for de",
+		"good/en.vec narrow.de.vec" + words: "not one space",
+		"good --dictionary en=x":            "FROM-TO=PATH",
+		"good --out taken" + words:          "choose another folder",
+		"good --name x --test-docs de=topics/de.test.tsv": "needs a model folder",
+	} {
+		t.Run(args, func(t *testing.T) { evaluateIn(t, dir, strings.Fields(args)...).fails(t, want) })
+	}
+}
+
+func TestParseDictionary(t *testing.T) {
+	for value, want := range map[string]string{"en-fr=a": "en fr", "EN-FR=a": "en fr", "en-pt-BR=a": "en pt", "zh-Hant-en=a": "zh-Hant en", "pt_BR-en_US=a": "pt en"} {
+		if d, err := parseDictionary(value); err != nil || d.From+" "+d.To != want || d.Path != "a" {
+			t.Errorf("%s: %+v, %v", value, d, err)
+		}
+	}
+}
+
+func TestEvaluateAgreesWithTheYardstick(t *testing.T) {
+	python, script := testenv.Python(t), testenv.Shared(t, "yardstick/score.py")
+	dir := scoringData(t)
+	printed, err := exec.CommandContext(t.Context(), python, "-B", script, dir+"/poor/en.vec", dir+"/poor/de.vec", dir, "de").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	var want map[string]float64
+	var results evaluation.Results
+	ours := evaluateIn(t, dir, append([]string{"poor", "--json", "--centring", "both"}, everyTask...)...).ok(t).stdout
+	if json.Unmarshal(printed, &want) != nil || json.Unmarshal([]byte(ours), &results) != nil {
+		t.Fatalf("not JSON: %s\n%s", printed, ours)
+	}
+	// score.py gives the mean of both directions, under the better centring.
+	means := map[[2]string]float64{}
+	for _, row := range results.CLDC {
+		means[[2]string{"cldc", row.Centring}] += row.Accuracy.Value / 2
+	}
+	for _, row := range results.Words {
+		means[[2]string{"words", row.Centring}] += row.P1.Value / 2
+	}
+	for _, row := range results.Sentences {
+		means[[2]string{"sentences", row.Centring}] += row.P1.Value / 2
+	}
+	// It rounds to a tenth, and its perceptrons take the documents in other orders.
+	for name, tolerance := range map[string]float64{"words": 0.051, "sentences": 0.051, "cldc": 1} {
+		if got := max(means[[2]string{name, "none"}], means[[2]string{name, "mean"}]); math.Abs(got-want[name]) > tolerance {
+			t.Errorf("%s: %.2f, and score.py has %.1f", name, got, want[name])
+		}
+	}
+}
