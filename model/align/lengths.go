@@ -5,10 +5,10 @@ import (
 	"slices"
 )
 
-// addLengthOdds adds the evidence of sentence lengths, calibrated on the pairs before end, and reports
-// whether lengths agree better in step than out of it. In a corpus sorted by length they agree
+// addLengthOdds adds the evidence of sentence lengths, calibrated on a lesson, and reports
+// whether its lengths agree better than at other offsets. In a corpus sorted by length they agree
 // equally well at every offset, and so add nothing.
-func (r *run) addLengthOdds(odds []evidence, end int) (agree bool) {
+func (r *run) addLengthOdds(odds []evidence, from lesson) (agree bool) {
 	var sums [2]float64
 	for side, roots := range r.roots {
 		for _, root := range roots {
@@ -22,12 +22,12 @@ func (r *run) addLengthOdds(odds []evidence, end int) (agree bool) {
 	var spreads [offsets]float32
 	for state := range spreads {
 		var sum, count float32
-		for i := max(0, reach-state); i < end && i+state-reach < len(odds); i += end/sample + 1 {
+		for i := max(0, reach-state); i < from.end && i+state-reach < len(odds); i += from.end/sample + 1 {
 			sum, count = sum+gap(i, i+state-reach), count+1
 		}
 		spreads[state] = sum/count + 0.01
 	}
-	own := spreads[inStep]
+	own := spreads[inStep+from.shift]
 	slices.Sort(spreads[:])
 	narrow, wide := spreads[0], spreads[offsets/2]
 	// Gaps are taken as Laplace distributed, with a floor for translations that are much longer or shorter.

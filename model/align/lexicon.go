@@ -36,29 +36,41 @@ type lexicon struct {
 	tried, found int
 }
 
-// barren reports that many frequent words have no translation, as happens only in unrelated text.
-func (l lexicon) barren() bool { return l.tried >= 30 && l.found*20 < l.tried }
+// barren reports that many frequent words of side 0 have no translation among
+// the many frequent words of side 1, as happens only in unrelated text.
+func (r *run) barren(l lexicon) bool {
+	const many = 30
+	offered := 0
+	for _, count := range r.counts[1] {
+		if count >= samples {
+			offered++
+		}
+	}
+	return min(l.tried, offered) >= many && l.found*20 < l.tried
+}
 
-// learn returns the lexicon of the even or the odd pairs before end. Each is applied
+// learn returns the lexicon of the even or the odd pairs of a lesson. Each is applied
 // to the other half only, so that no pair vouches for itself.
-func (r *run) learn(parity, end int) lexicon {
+func (r *run) learn(parity int, from lesson) lexicon {
 	n := float64(len(r.sides[0]))
 	l := lexicon{links: make([]link, len(r.mayBeCognate))}
 	together, lastSeen := make([]int32, len(l.links)), make([]int32, len(l.links))
 	var met []int32
 	stamp := int32(0)
-	for stem, pairs := range r.sample(parity, end) {
+	// A long run has enough frequent words, and its many rare ones would take most of the time.
+	fewest := min(2+from.end/10_000, samples/2)
+	for stem, pairs := range r.sample(parity, from) {
 		own := float64(r.counts[0][stem])
 		if other := float64(r.counts[1][stem]); r.mayBeCognate[stem] && own > 0 && other > 0 {
 			l.links[stem] = newLink(int32(stem), 0.6*min(1, other/own), other/n)
 		}
-		if len(pairs) < 2 || own > commonest*n {
+		if len(pairs) < fewest || own > commonest*n {
 			continue
 		}
 		met = met[:0]
 		for _, i := range pairs {
 			stamp++
-			for _, word := range r.sides[1][i] {
+			for _, word := range r.sides[1][int(i)+from.shift] {
 				if other := r.stems[1][word]; lastSeen[other] != stamp {
 					lastSeen[other] = stamp
 					if together[other]++; together[other] == 1 {
@@ -103,14 +115,18 @@ func surprising(count, tries, q float64) bool {
 	return p > q && divergence > nats
 }
 
-// sample returns for each stem a few pairs that hold it on side 0, spread over the even or odd pairs before end.
-func (r *run) sample(parity, end int) [][]int32 {
+// sample returns for each stem a few pairs that hold it on side 0, spread over the even or odd pairs of a lesson.
+func (r *run) sample(parity int, from lesson) [][]int32 {
+	end := min(from.end, len(r.sides[0])-from.shift)
 	chosen := make([][]int32, len(r.mayBeCognate))
 	store, due := make([]int32, samples*len(chosen)), make([]int32, len(chosen))
 	for stem := range chosen {
 		chosen[stem] = store[stem*samples : stem*samples : (stem+1)*samples]
 	}
 	for i := parity; i < end; i += 2 {
+		if i+from.shift < 0 {
+			continue
+		}
 		for _, word := range r.sides[0][i] {
 			if stem := r.stems[0][word]; int32(i) >= due[stem] && len(chosen[stem]) < samples {
 				chosen[stem] = append(chosen[stem], int32(i))

@@ -24,6 +24,8 @@ const (
 	benefitOfDoubt = 0.25
 	// Shorter stretches than this are the ordinary noise of sentence splitting. So are gaps between two.
 	shortest = 10
+	// convincing is the evidence for an average pair above which no other reading of a run is tried.
+	convincing = 1.5
 	// fewestToLearn is the shortest start of a run from which a lexicon is learnt on its own.
 	fewestToLearn = 100
 )
@@ -42,19 +44,30 @@ func Slips(sides [2][][]int32, words [2][]string) []Stretch {
 		return nil
 	}
 	r := newRun(sides, words)
-	best := r.judge(n)
-	// A lexicon cannot be learnt from a run that is mostly out of step, but perhaps from its start.
-	for end := n / 4; best.slipped() > n/5 && end >= fewestToLearn; end /= 4 {
-		if v := r.judge(end); v.support > best.support {
+	best := r.judge(lesson{end: n})
+	if best.slipped() <= n/5 && best.support >= convincing*float64(n) {
+		return best.stretches
+	}
+	// A lexicon cannot be learnt from pairs that are mostly out of step. It may be from
+	// the same pairs moved back into step, or from those before the slip.
+	lessons := []lesson{{n, 1}, {n, -1}, {n, 2}, {n, -2}}
+	for end := n / 4; end >= fewestToLearn; end /= 4 {
+		lessons = append(lessons, lesson{end: end})
+	}
+	for _, l := range lessons {
+		if v := r.judge(l); v.support > best.support+switchCost {
 			best = v
 		}
 	}
 	return best.stretches
 }
 
+// A lesson is the pairs to learn from: sentence i of side 0 with i+shift of side 1, for each i before end.
+type lesson struct{ end, shift int }
+
 type verdict struct {
 	stretches []Stretch
-	// support is the evidence that the other pairs are in step.
+	// support is the evidence for the offsets that were chosen, over all pairs.
 	support float64
 }
 
@@ -65,20 +78,21 @@ func (v verdict) slipped() (pairs int) {
 	return pairs
 }
 
-// judge finds the slips of the whole run with what it learns from the pairs before end.
-func (r *run) judge(end int) (v verdict) {
+// judge finds the slips of the whole run with what it learns from some of its pairs.
+func (r *run) judge(from lesson) (v verdict) {
 	odds := make([]evidence, len(r.sides[0]))
-	lexicons := [2]lexicon{r.learn(0, end), r.learn(1, end)}
+	lexicons := [2]lexicon{r.learn(0, from), r.learn(1, from)}
 	r.addWordOdds(odds, lexicons)
-	lengthsAgree := r.addLengthOdds(odds, end)
-	if lexicons[0].barren() && lexicons[1].barren() && !lengthsAgree {
+	lengthsAgree := r.addLengthOdds(odds, from)
+	if !lengthsAgree && r.barren(lexicons[0]) && r.barren(lexicons[1]) {
 		return verdict{stretches: []Stretch{{0, len(odds)}}}
 	}
 	for i, state := range likeliestPath(odds) {
-		last := len(v.stretches) - 1
-		switch {
+		if state != unrelated {
+			v.support += float64(odds[i][state])
+		}
+		switch last := len(v.stretches) - 1; {
 		case state == inStep:
-			v.support += float64(odds[i][inStep])
 		case last >= 0 && i-v.stretches[last].To < shortest:
 			v.stretches[last].To = i + 1
 		default:
