@@ -115,7 +115,9 @@ func (d *discovery) sort(files []file) error {
 				return err
 			}
 		}
-		if d.isOneSide(f) {
+		if f.content == lines && !forced && textfile.Ext(f.path) == ".xml" {
+			d.skip(f.path, "XML, but neither TMX nor XLIFF")
+		} else if d.isOneSide(f) {
 			plain = append(plain, f)
 		} else {
 			whole = append(whole, f)

@@ -72,7 +72,9 @@ func slots(name string, o Options) (found []slot) {
 		return strings.Join(slices.Replace(slices.Clone(parts), i, i+1, part), ".")
 	}
 	for i, part := range slices.Backward(parts) {
-		if lang := langcode.Recognise(part, o.Langs); lang != "" {
+		if lang := langcode.Recognise(part, o.Langs); lang != "" && namedPair(part, o) != nil {
+			add(inAffix, lang, with(i, "*")) // fr-ca is a locale only if it has a partner; en-fr has none
+		} else if lang != "" {
 			add(inExtension, lang, with(i, "*"))
 			break
 		}

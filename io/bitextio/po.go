@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/twinvec/twinvec/io/textfile"
 )
@@ -24,8 +25,8 @@ var (
 
 // poFile reads a gettext catalogue. The libraries for PO load a whole file and drop its flags and line numbers.
 type poFile struct {
-	source, target string
-	visit          func(unit) error
+	name, source, target string
+	visit                func(unit) error
 
 	// The entry being read: its keywords with their strings, and its flag.
 	fields []poField
@@ -46,7 +47,7 @@ func scanPO(fsys fs.FS, name, encoding string, visit func(unit) error) error {
 		return err
 	}
 	defer func() { _ = text.Close() }()
-	p := poFile{source: unnamedSource, target: unnamedTarget, visit: visit}
+	p := poFile{name: name, source: unnamedSource, target: unnamedTarget, visit: visit}
 	lines := textfile.NewScanner(text, name)
 	for lines.Scan() {
 		line := strings.TrimSpace(string(lines.Bytes()))
@@ -121,6 +122,8 @@ func (p *poFile) flush() error {
 	var original, plural []byte
 	for _, f := range fields {
 		switch {
+		case !utf8.Valid(f.text):
+			return textfile.Errorf(p.name, f.line, "these escapes are not valid UTF-8; convert the file with msgconv --to-code=UTF-8")
 		case f.keyword == "msgctxt":
 		case f.keyword == "msgid":
 			original = f.text

@@ -69,6 +69,9 @@ func OpenBytes(fsys fs.FS, name string) (io.ReadCloser, error) {
 	if err != nil {
 		return nil, Named(name, err)
 	}
+	if member, ok := file.(memberFile); ok {
+		return member, nil // unpacked already, within its archive's limit
+	}
 	limit := new(expansion)
 	raw, err := unpack(limit.meter(file), name, limit)
 	if err != nil {

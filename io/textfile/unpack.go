@@ -2,6 +2,7 @@ package textfile
 
 import (
 	"bufio"
+	"bytes"
 	"compress/bzip2"
 	"errors"
 	"io"
@@ -43,10 +44,27 @@ var codecs = []codec{
 	{[]string{".zst", ".zstd"}, magic("\x28\xb5\x2f\xfd", "\x50\x2a\x4d\x18"), func(r io.Reader) (io.Reader, error) {
 		return zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(false), zstd.WithDecoderMaxWindow(maxZstdWindow))
 	}},
-	{[]string{".xz"}, magic("\xfd7zXZ\x00"), func(r io.Reader) (io.Reader, error) { return xz.NewReader(r) }},
+	{[]string{".xz"}, magic("\xfd7zXZ\x00"), openXZ},
 	{[]string{".bz2"}, regexp.MustCompile(`^BZh[1-9](1AY&SY|\x17rE8P)`).MatchString, func(r io.Reader) (io.Reader, error) {
 		return bzip2.NewReader(r), nil
 	}},
+}
+
+// openXZ checks for the footer, because the library takes a file that is cut between two blocks for a whole one.
+func openXZ(r io.Reader) (io.Reader, error) {
+	var last [2]byte
+	unpacked, err := xz.NewReader(bufio.NewReader(readerFunc(func(p []byte) (int, error) {
+		n, err := r.Read(p)
+		data := bytes.TrimRight(p[:n], "\x00") // padding may follow the footer
+		for _, b := range data[max(0, len(data)-len(last)):] {
+			last = [2]byte{last[1], b}
+		}
+		if err == io.EOF && string(last[:]) != "YZ" {
+			err = io.ErrUnexpectedEOF
+		}
+		return n, err
+	})))
+	return unpacked, err
 }
 
 // Stem returns name without the extension of its compression: a.en for a.en.zst, and a.tar for a.tgz.
