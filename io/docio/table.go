@@ -46,6 +46,9 @@ func (t *tableReader) chooseColumns(sample []tableio.Row, o Options) (err error)
 	if t.header == nil {
 		if at, _ := findHeader(sample, o); at >= 0 {
 			t.header, t.skip = sample[at].Cells, sample[at].Line
+			if t.table.Format == tableio.XLSX { // its last columns may have no name
+				t.header = append(t.header, make([]string, max(len(sample[len(sample)-1].Cells)-len(t.header), 0))...)
+			}
 		}
 	}
 	if t.header != nil {

@@ -6,6 +6,9 @@ import (
 	"github.com/twinvec/twinvec/model/kernel"
 )
 
+// DefaultName is the name under which a model keeps a classifier that was given none.
+const DefaultName = "default"
+
 // Classifier labels text in any language of the space that it was fitted on. It is safe for concurrent use.
 type Classifier struct {
 	p        parameters
