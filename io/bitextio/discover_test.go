@@ -182,6 +182,16 @@ func TestEuroparlSourceRelease(t *testing.T) {
 	}
 }
 
+func TestMonolingualText(t *testing.T) {
+	fsys := named("ml/a.txt ml/b.fr ml/b.en ml/de/c.txt ml/README ml/t.csv").fs()
+	for arg, want := range map[string]string{"ml": "fr: ml/a.txt= | fr: ml/b.fr=", "ml/*.txt": "fr: ml/a.txt=", "ml/b.en": "fr: ml/b.en=", "ml/t.csv": ""} {
+		sources, _, err := DiscoverMono(fsys, "fr", arg, Options{})
+		if got, _ := dump(fsys, sources); got != want || (err != nil) != (want == "") {
+			t.Errorf("%s gave %q, %v", arg, got, err)
+		}
+	}
+}
+
 func TestAFileThatGrowsFailsTheRead(t *testing.T) {
 	dir := t.TempDir()
 	if err := os.CopyFS(dir, named("a.en a.fr").fs()); err != nil {

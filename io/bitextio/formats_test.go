@@ -46,7 +46,7 @@ var samples = []struct{ name, content, langs, want string }{
 
 	{"a.xlf", xliff1(enFr, `<group><trans-unit><source>a<x id="1"/><g>b</g></source><target>c</target><alt-trans><source>no</source><target>no</target></alt-trans></trans-unit></group>
 		<trans-unit><source>d</source></trans-unit><trans-unit><source>e</source><target state="needs-translation">f</target></trans-unit>
-		<group translate="no">`+transUnit+`</group>`), "", "en-fr: a b=c; d= (untranslated); e=f (untranslated); a=b (untranslated)"},
+		<group translate="no">`+transUnit+`</group>`), "", "en-fr: a b=c; d= (untranslated); e=f (fuzzy); a=b (untranslated)"},
 	{"a.sdlxliff", xliff1(enFr, `<trans-unit><source>A. B.</source><seg-source><g><mrk mtype="seg" mid="1">A.</mrk> <mrk mtype="seg" mid="2">B.</mrk></g></seg-source>
 		<target><mrk mtype="seg" mid="2">Y.</mrk><mrk mtype="seg" mid="1"><mrk mtype="x-sdl-deleted">old</mrk>X.</mrk></target></trans-unit>`), "", "en-fr: A.=X.; B.=Y."},
 	{"stdin", `<xliff version="2.0" srcLang="de" trgLang="ja"><file><unit><m:matches xmlns:m="m"><m:match><source>no</source><target>no</target></m:match></m:matches>
@@ -54,7 +54,7 @@ var samples = []struct{ name, content, langs, want string }{
 		<segment><source>d</source><target>e</target></segment></unit></file></xliff>`, "", "de-ja: a b=c; d=e"},
 	{"messages.fr.xlf", xliff1(`source-language="en-US"`, transUnit), "", "en-fr: a=b"},
 	{"messages.xlf", xliff1(`source-language="en-US"`, transUnit), "fr en", "en-fr: a=b"},
-	{"messages.xlf", xliff1(`source-language="en-US"`, transUnit), "", "!--langs"},
+	{"ml/app/i18n/no-target.xlf", xliff1(`source-language="en-US"`, transUnit), "", "!--langs"},
 
 	{"a.po", poHead + `msgctxt "menu"` + "\n" + `msgid "a"` + "\n" + `"\"b\""` + "\n" + `msgstr "caf\303\251"` + `
 		#, c-format, fuzzy

@@ -2,7 +2,9 @@ package bitextio
 
 import (
 	"io/fs"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/twinvec/twinvec/io/langcode"
 	"github.com/twinvec/twinvec/io/textfile"
@@ -52,9 +54,11 @@ func notMono(name, root, lang string) string {
 	if stray(name) {
 		return "not a corpus"
 	}
-	if len(name) > len(root) && name[:len(root)] == root {
-		name = name[len(root):]
+	// The folders that the user typed are no evidence: /mnt/ml is not Malayalam.
+	if wild := strings.IndexAny(root, "*?["); wild >= 0 {
+		root, _ = path.Split(root[:wild])
 	}
+	name = strings.TrimPrefix(name, root)
 	found := slices.DeleteFunc(slots(name, Options{Langs: []string{lang}}), func(s slot) bool { return s.kind == inAffix || s.kind == inRole })
 	if len(found) > 0 && found[0].lang != lang {
 		return "its path says " + found[0].lang + ", not " + lang

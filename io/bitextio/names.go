@@ -93,6 +93,18 @@ func slots(name string, o Options) (found []slot) {
 	return found
 }
 
+// catalogueLang returns the language in a path such as fr.po, messages_fr.xlf or fr/LC_MESSAGES/app.po, or "".
+func catalogueLang(name string, o Options) string {
+	name = strings.Replace(textfile.Stem(name), "/LC_MESSAGES/", "/", 1)
+	name = path.Base(path.Dir(name)) + "/" + strings.TrimSuffix(path.Base(name), path.Ext(name))
+	for _, s := range slots(name, o) {
+		if s.kind == inExtension || s.kind == inFolder || s.kind == inAffix && strings.HasSuffix(s.pattern, "*") {
+			return s.lang
+		}
+	}
+	return ""
+}
+
 // namedPair returns the two languages in a file name such as news.en-fr.tsv, tm_en-US_de-DE.csv or en2fr.txt, or nil.
 func namedPair(name string, o Options) []string {
 	base := path.Base(textfile.Stem(name))

@@ -90,8 +90,8 @@ func (c census) codes(name string, o Options) (tagCodes, error) {
 		}
 	}
 	pair, inPath := namedPair(name, o), ""
-	if found := slots(name, o); len(found) > 0 && pair == nil {
-		inPath = found[0].lang
+	if pair == nil {
+		inPath = catalogueLang(name, o)
 	}
 	if pair == nil && len(o.Langs) == 2 {
 		pair = o.Langs

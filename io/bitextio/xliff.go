@@ -81,12 +81,10 @@ func (f *xliffFile) translation(in xliffScope) error {
 	return nil
 }
 
-// xliffSkip reads a target's state. Weblate and Xcode mark a stale or missing translation as needs-translation or new.
+// xliffSkip reads a target's state. Weblate writes PO's fuzzy flag as needs-translation.
+// The state "new" says nothing, since people fill in such targets and leave it.
 func xliffSkip(state, qualifier string) string {
-	switch {
-	case state == "new" || state == "needs-translation":
-		return Untranslated
-	case strings.HasPrefix(state, "needs-") && qualifier == "fuzzy-match":
+	if state == "needs-translation" || strings.HasPrefix(state, "needs-") && qualifier == "fuzzy-match" {
 		return Fuzzy
 	}
 	return ""

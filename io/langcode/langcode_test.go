@@ -29,3 +29,14 @@ func TestFacingVariantsAreNotMerged(t *testing.T) {
 		t.Errorf("two scripts gave %v, %v", codes, err)
 	}
 }
+
+func TestRecognise(t *testing.T) {
+	for label, want := range map[string]string{
+		"fr": "fr", "pt_BR": "pt", "deu_Latn": "de", "kab": "kab", " German ": "de", "Français": "fr", "qab": "qab",
+		"qaa": "", "txt": "", "tgt": "", "dev": "", "tok": "", "sh": "", "en_test": "", "attribution": "", "": "",
+	} {
+		if got := Recognise(label, []string{"qab"}); got != want {
+			t.Errorf("Recognise(%q) = %q, want %q", label, got, want)
+		}
+	}
+}
