@@ -76,6 +76,7 @@ var samples = []struct{ name, content, langs, want string }{
 	{"a.po", poHead + "msgid \"a\"\nmsgid \"b\"\nmsgstr \"c\"", "", "!a.po:8: msgid is out of place"},
 	{"a.po", poHead + "msgid \"a\"", "", "!cut short"},
 
+	{"it.en-fr.txt", "a;b\nc;d\n", "", "en-fr: a=b; c=d"},
 	{"a.fr-en.txt", "a ||| b\n\nc ||| d ||| e\n", "", "fr-en: a=b; =; c=d ||| e (unaligned)"},
 	{"stdin", "a ||| b\nc\n", "en fr", "!stdin:2: the line has no |||"},
 

@@ -67,13 +67,13 @@ func slots(name string, o Options) (found []slot) {
 			add(inRole, langs[0], base)
 		}
 	}
-	parts := strings.Split(base, ".")
+	parts, pair := strings.Split(base, "."), namedPair(name, o)
 	with := func(i int, part string) string {
 		return strings.Join(slices.Replace(slices.Clone(parts), i, i+1, part), ".")
 	}
 	for i, part := range slices.Backward(parts) {
-		if lang := langcode.Recognise(part, o.Langs); lang != "" && namedPair(part, o) != nil {
-			add(inAffix, lang, with(i, "*")) // fr-ca is a locale only if it has a partner; en-fr has none
+		if lang := langcode.Recognise(part, o.Langs); lang != "" && pair != nil && (namedPair(part, o) != nil || !slices.Contains(pair, lang)) {
+			add(inAffix, lang, with(i, "*")) // only a partner makes a side of a.fr-ca or it.en-fr.txt
 		} else if lang != "" {
 			add(inExtension, lang, with(i, "*"))
 			break
@@ -98,7 +98,7 @@ func catalogueLang(name string, o Options) string {
 	name = strings.Replace(textfile.Stem(name), "/LC_MESSAGES/", "/", 1)
 	name = path.Base(path.Dir(name)) + "/" + strings.TrimSuffix(path.Base(name), path.Ext(name))
 	for _, s := range slots(name, o) {
-		if s.kind == inExtension || s.kind == inFolder || s.kind == inAffix && strings.HasSuffix(s.pattern, "*") {
+		if s.kind == inExtension || s.kind == inFolder || s.kind == inAffix && !strings.HasPrefix(path.Base(s.pattern), "*") {
 			return s.lang
 		}
 	}

@@ -57,6 +57,9 @@ func (s *Scanner) Scan() bool {
 			err = Errorf(s.name, s.number+1, "the line is longer than the limit of %d MiB; only a line feed ends a line", MaxLine>>20)
 		}
 	}
+	if s.number == 0 && err == io.EOF && bytes.Count(line, []byte{'\r'}) > 1 {
+		err = Errorf(s.name, 0, "its lines end in a carriage return alone, as on old Macs; save it with LF or CRLF line ends")
+	}
 	if s.err = err; err != nil && (err != io.EOF || len(line) == 0) {
 		return false
 	}

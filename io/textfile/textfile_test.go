@@ -77,6 +77,7 @@ func TestFaultsAreNamedByLine(t *testing.T) {
 		{"\xFF\xFEa\x00\n\x00\x00\xD8a\x00", "", "f:2: these bytes"},
 		{"a\x00b\x00", "", "--encoding"},
 		{"a\n\x82\n", "shift_jis", "f:2: these bytes"},
+		{"a\rb\rc", "", "carriage return alone"},
 		{"a", "klingon", "unknown encoding"},
 		{"a\n" + strings.Repeat("b", MaxLine+1), "", "f:2: the line is longer"},
 	} {
