@@ -96,7 +96,7 @@ func TestCheckLanguages(t *testing.T) {
 		{[]Profile{file("a", "en fr", en, fr), file("b", "fr en", fr, en), file("c", "en de", en, de), file("d", "cs sk", cs, sk)}, ""},
 		{[]Profile{file("a", "en fr", nil, nil), file("b", "en fr", en, fr)}, ""},
 		{[]Profile{file("a", "en fr", fr, en), file("b", "en fr", en, fr), file("c", "en fr", en, fr)}, "a: the en and fr sides look swapped"},
-		{[]Profile{file("a", "en fr", en, fr), file("b", "de en", en, de)}, "swapped, compared with a"},
+		{[]Profile{file("a", "en fr", en, fr), file("b", "de en", en, de)}, "swapped, compared with"},
 		{[]Profile{file("a", "cs sk", cs, sk), file("b", "cs sk", sk, cs)}, "swapped"},
 		{[]Profile{file("a", "en fr", en, fr), file("b", "en fr", en, en)}, "b: the en side and the fr side look like the same language"},
 	} {

@@ -63,7 +63,7 @@ func (p Profile) oneLanguage() bool {
 }
 
 // contrast is how much more frequent each word is on side 0 than on side 1, scaled to length 1.
-// Names and words that the languages share cancel out.
+// Names and words that the languages share cancel out. Square roots keep one article from deciding all.
 type contrast struct {
 	words  []string
 	excess map[string]float64
@@ -72,7 +72,7 @@ type contrast struct {
 func (p Profile) contrast() contrast {
 	c, squares := contrast{p.words(), map[string]float64{}}, 0.0
 	for _, word := range c.words {
-		c.excess[word] = p.Top[0][word] - p.Top[1][word]
+		c.excess[word] = math.Sqrt(p.Top[0][word]) - math.Sqrt(p.Top[1][word])
 		squares += c.excess[word] * c.excess[word]
 	}
 	for word := range c.excess {
@@ -88,26 +88,27 @@ func (c contrast) cosine(other contrast) (sum float64) {
 	return sum
 }
 
-// checkSwaps compares each file with a few others that share a language, and blames the one that most contradict.
+// checkSwaps compares each file with a few others that share a language, and blames the one that agrees least.
 func checkSwaps(files []Profile) error {
-	const witnesses, contradiction = 16, -0.25
+	const witnesses, decisive = 16, 0.15
 	contrasts := make([]contrast, len(files))
 	for i, f := range files {
 		contrasts[i] = f.contrast()
 	}
 	var err error
-	worst := 0.0
+	worst := math.Inf(1)
 	for i, f := range files {
-		heard, against, witness := 0.0, 0.0, ""
+		heard, sum, witness := 0.0, 0.0, ""
 		for j := 0; j < len(files) && heard < witnesses; j++ {
 			if sign := orientation(f.Langs, files[j].Langs); j != i && sign != 0 {
-				if heard++; sign*contrasts[i].cosine(contrasts[j]) < contradiction {
-					against, witness = against+1, files[j].Name
+				agreement := sign * contrasts[i].cosine(contrasts[j])
+				if heard, sum = heard+1, sum+agreement; agreement < -decisive {
+					witness = files[j].Name
 				}
 			}
 		}
-		if against > 0 && against/heard >= worst {
-			worst = against / heard
+		if witness != "" && sum/heard <= worst {
+			worst = sum / heard
 			err = fmt.Errorf("%s: the %s and %s sides look swapped, compared with %s", f.Name, f.Langs[0], f.Langs[1], witness)
 		}
 	}
