@@ -53,7 +53,7 @@ func (a *app) table(columns ...string) table {
 	case a.json:
 		return &jsonTable{w: w, columns: columns}
 	case isTerminal(a.stdout):
-		return &alignedTable{w: w, rows: [][]string{columns}, widths: make([]int, len(columns))}
+		return newAlignedTable(a.out(), columns)
 	}
 	return newDelimitedTable(tableio.NewTSV(w), columns)
 }
@@ -110,6 +110,10 @@ type alignedTable struct {
 }
 
 const alignedRows = 200
+
+func newAlignedTable(w io.Writer, columns []string) table {
+	return &alignedTable{w: bufio.NewWriter(w), rows: [][]string{columns}, widths: make([]int, len(columns))}
+}
 
 func (t *alignedTable) row(cells ...any) error {
 	fields := make([]string, len(cells))

@@ -1,0 +1,112 @@
+package main
+
+import (
+	"context"
+	"io"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/twinvec/twinvec/io/bitextio"
+	"github.com/twinvec/twinvec/io/tableio"
+	"github.com/twinvec/twinvec/model/match"
+	"github.com/twinvec/twinvec/transforms/storage"
+)
+
+// droppedSuffix ends the name of the dropped pairs' table, so that train never takes it for a corpus.
+const droppedSuffix = "-dropped.log"
+
+// lineBreaks are all that some tool or other ends a line at.
+var lineBreaks = strings.NewReplacer("\r\n", " ", "\n", " ", "\r", " ", "\u0085", " ", "\u2028", " ", "\u2029", " ")
+
+// cleaned takes the pairs of score --keep.
+type cleaned struct {
+	// sides holds each source's two files.
+	sides   [][2]io.Writer
+	dropped table
+}
+
+func (c *cleaned) keep(source int, texts [2]string) error {
+	for side, w := range c.sides[source] {
+		if _, err := io.WriteString(w, lineBreaks.Replace(texts[side])+"\n"); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *cleaned) drop(file string, line int, verdict match.Verdict, texts [2]string) error {
+	return c.dropped.row(file, line, verdict.Score, verdict.Reason, texts[0], texts[1])
+}
+
+// writeCleaned stores what fill sorts, and returns the files' paths. No file is replaced before all are whole.
+func writeCleaned(ctx context.Context, prefix string, sources []bitextio.Source, fill func(*cleaned) error) (paths []string, err error) {
+	if info, err := fs.Stat(storage.Paths(ctx), prefix); err == nil && info.IsDir() || strings.HasSuffix(filepath.ToSlash(prefix), "/") {
+		prefix = storage.Join(prefix, "clean")
+	}
+	folder, stem := storage.Dir(ctx, storage.Join(prefix, "..")), path.Base(filepath.ToSlash(prefix))
+	sides := sideNames(stem, sources)
+	names, inputs := []string{stem + droppedSuffix}, []string{}
+	for i, source := range sources {
+		names, inputs = append(names, sides[i][:]...), append(inputs, source.Paths...)
+	}
+	names = slices.Compact(slices.Sorted(slices.Values(names)))
+	for _, name := range names {
+		paths = append(paths, storage.Join(folder.Root(), name))
+		if err := checkNotInput(ctx, paths[len(paths)-1], inputs...); err != nil {
+			return nil, err
+		}
+	}
+	return paths, writeTogether(folder, names, func(files map[string]io.Writer) error {
+		columns := []string{"file", "line", "score", "reason", "first", "second"}
+		c := &cleaned{dropped: newDelimitedTable(tableio.NewTSV(files[stem+droppedSuffix]), columns)}
+		for _, pair := range sides {
+			c.sides = append(c.sides, [2]io.Writer{files[pair[0]], files[pair[1]]})
+		}
+		if err := fill(c); err != nil {
+			return err
+		}
+		return c.dropped.flush()
+	})
+}
+
+// sideNames names each source's files STEM.LANG, or STEM.en-fr.LANG if there are several pairs of languages.
+func sideNames(stem string, sources []bitextio.Source) (names [][2]string) {
+	pairOf := func(s bitextio.Source) string { return strings.Join(slices.Sorted(slices.Values(s.Langs)), "-") }
+	several := slices.ContainsFunc(sources, func(s bitextio.Source) bool { return pairOf(s) != pairOf(sources[0]) })
+	for _, s := range sources {
+		start := stem + "."
+		if several {
+			start += pairOf(s) + "."
+		}
+		names = append(names, [2]string{start + s.Langs[0], start + s.Langs[1]})
+	}
+	return names
+}
+
+// writeTogether writes several files under hidden names, and renames them once the last is whole.
+func writeTogether(folder *storage.Folder, names []string, fill func(map[string]io.Writer) error) error {
+	var moves [][2]string
+	files := map[string]io.Writer{}
+	write := func() error { return fill(files) }
+	for _, name := range names {
+		hidden, inner := ".twinvec-new-"+name, write
+		moves = append(moves, [2]string{hidden, name})
+		write = func() error {
+			return folder.Write(hidden, func(w io.Writer) error {
+				files[name] = w
+				return inner()
+			})
+		}
+	}
+	err := write()
+	if err == nil {
+		return folder.RenameAll(moves...)
+	}
+	for _, move := range moves {
+		_ = folder.Remove(move[0]) // The first error is the one to tell.
+	}
+	return err
+}

@@ -1,0 +1,95 @@
+package main
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/twinvec/twinvec/io/docio"
+	"github.com/twinvec/twinvec/io/textfile"
+	"github.com/twinvec/twinvec/model/kernel"
+	"github.com/twinvec/twinvec/model/match"
+	"github.com/twinvec/twinvec/model/space"
+	"github.com/twinvec/twinvec/transforms/storage"
+)
+
+func init() { register(mineCommand) }
+
+type mineFlags struct {
+	docs     docio.Options
+	minScore float32
+}
+
+func mineCommand(a *app) *cobra.Command {
+	var f mineFlags
+	cmd := &cobra.Command{
+		Use:   "mine MODEL LANG=PATH LANG=PATH",
+		Short: "Find the translations between two unaligned sets of sentences",
+		Long: `Find the translations between two unaligned sets of sentences, the surest first.
+
+Each file has a sentence on each line, or is a table. The first two columns of the
+result are the line numbers or ids. margin says how far a pair stands out from both
+sentences' other neighbours, and score how likely it is a translation. A sentence
+is used once at most, and one without a partner is left out.`,
+		Example: `  twinvec mine m en=site.en.txt fr=site.fr.txt > pairs.tsv
+  twinvec mine m en=a.txt de=b.txt --min-score 0.9`,
+		Args: positional("MODEL", "LANG=PATH", "LANG=PATH"),
+		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), a, args[0], args[1:]) },
+	}
+	cmd.Flags().Float32Var(&f.minScore, "min-score", match.Likely, "least score of a pair; higher finds fewer and surer ones")
+	addDocumentFlags(cmd, &f.docs)
+	return cmd
+}
+
+func (f *mineFlags) run(ctx context.Context, a *app, folder string, args []string) error {
+	if err := checkShare("min-score", f.minScore); err != nil {
+		return err
+	}
+	m, err := openModel(ctx, folder)
+	if err != nil {
+		return err
+	}
+	var languages [2]*space.Language
+	var ids, texts [2][]string
+	for side, arg := range args {
+		var file langPath
+		if err := file.Set(arg); err != nil {
+			return err
+		}
+		if languages[side], err = modelLanguage(m, file.Lang); err != nil {
+			return err
+		}
+		if ids[side], texts[side], err = f.read(ctx, file.Path); err != nil {
+			return err
+		}
+	}
+	if languages[0] == languages[1] {
+		return errors.New("mine needs two different languages")
+	}
+	a.logf("comparing %d sentences with %d", len(texts[0]), len(texts[1]))
+	found, err := match.NewScorer(m.Space, languages[0], languages[1]).Mine(ctx, kernel.NewTeam(a.threads), texts[0], texts[1], f.minScore)
+	if err != nil {
+		return err
+	}
+	first, second := languages[0].Lang, languages[1].Lang
+	out := a.table(first+"_id", second+"_id", "margin", "score", first, second)
+	for _, pair := range found {
+		if err := out.row(ids[0][pair.A], ids[1][pair.B], pair.Margin, pair.Score, texts[0][pair.A], texts[1][pair.B]); err != nil {
+			return err
+		}
+	}
+	a.logf("found %d pairs", len(found))
+	return out.flush()
+}
+
+func (f *mineFlags) read(ctx context.Context, name string) (ids, texts []string, err error) {
+	docs, err := docio.ReadAll(storage.Paths(ctx), name, f.docs)
+	if err == nil && len(docs) == 0 {
+		err = textfile.Errorf(name, 0, "there are no sentences")
+	}
+	for _, doc := range docs {
+		ids, texts = append(ids, doc.ID), append(texts, doc.Text)
+	}
+	return ids, texts, err
+}

@@ -1,0 +1,137 @@
+package pipelines
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/twinvec/twinvec/io/bitextio"
+	"github.com/twinvec/twinvec/model/kernel"
+	"github.com/twinvec/twinvec/model/match"
+	"github.com/twinvec/twinvec/runners"
+	"github.com/twinvec/twinvec/transforms"
+	"github.com/twinvec/twinvec/transforms/storage"
+)
+
+// A batch ends at a number of pairs or of bytes. A stored one is larger, to repay its files.
+const (
+	streamedPairs  = 4096
+	storedPairs    = 1 << 15
+	pairBatchBytes = 16 << 20
+)
+
+// ScoreParams describe a job that scores corpora.
+type ScoreParams struct {
+	Model   string
+	Sources []bitextio.Source
+	// Work is a folder that the workers share. A cluster needs one; what the job puts there is removed.
+	Work string
+}
+
+// ScoreVisitor takes a batch of pairs with a verdict on each.
+type ScoreVisitor func(*transforms.PairBatch, []match.Verdict) error
+
+// Score hands every pair of the sources to visit, in order. On the direct runner
+// and without a work folder they stream past; otherwise a Beam job scores them first.
+func Score(ctx context.Context, env Env, p ScoreParams, visit ScoreVisitor) error {
+	model, _, err := transforms.PinModel(ctx, p.Model)
+	if err != nil {
+		return err
+	}
+	m, err := model.Load(ctx)
+	if err != nil {
+		return err
+	}
+	scorers := map[[2]string]*match.Scorer{}
+	for _, source := range p.Sources {
+		a, errA := m.Space.Language(source.Langs[0])
+		b, errB := m.Space.Language(source.Langs[1])
+		if err := cmp.Or(errA, errB); err != nil {
+			return fmt.Errorf("%s: %w", source.Name(), err)
+		}
+		if langs := [2]string(source.Langs); scorers[langs] == nil {
+			scorers[langs] = match.NewScorer(m.Space, a, b)
+		}
+	}
+	if env.Runner.String() != runners.Direct || p.Work != "" {
+		return scoreOnRunner(ctx, env, p, model, visit)
+	}
+	team := kernel.NewTeam(cmp.Or(env.Threads, runtime.GOMAXPROCS(0)))
+	return readPairBatches(ctx, p.Sources, streamedPairs, func(batch *transforms.PairBatch) error {
+		return visit(batch, batch.Score(team, scorers[batch.Langs]))
+	})
+}
+
+func scoreOnRunner(ctx context.Context, env Env, p ScoreParams, model transforms.ModelRef, visit ScoreVisitor) (err error) {
+	if p.Work == "" && env.Runner.Cluster() {
+		return fmt.Errorf("--runner %s needs --work, a folder that every worker can reach", env.Runner)
+	}
+	parent, err := storage.Abs(cmp.Or(p.Work, os.TempDir()))
+	if err != nil {
+		return err
+	}
+	if err := env.Runner.Check(model.Folder, parent); err != nil {
+		return err
+	}
+	own := "twinvec-score-" + rand.Text()
+	defer func() { err = errors.Join(err, storage.Dir(context.WithoutCancel(ctx), parent).RemoveAll(own)) }()
+	work := storage.Dir(ctx, storage.Join(parent, own)).Private()
+
+	var names []string
+	err = readPairBatches(ctx, p.Sources, storedPairs, func(batch *transforms.PairBatch) error {
+		names = append(names, fmt.Sprint("batch-", len(names)))
+		return batch.Store(work, names[len(names)-1])
+	})
+	if err != nil || len(names) == 0 {
+		return err
+	}
+	env.logf("scoring %d batches on the %s runner", len(names), env.Runner)
+	job, s := beam.NewPipelineWithRoot()
+	transforms.ScoreBatches(s, beam.CreateList(s, names), transforms.ScoreBatchesParams{Model: model, Work: work.Root(), Threads: env.Threads})
+	if err := env.Runner.Run(ctx, "score", job); err != nil {
+		return err
+	}
+	for _, name := range names {
+		batch, verdicts, err := transforms.LoadScored(work, name)
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		if err := visit(batch, verdicts); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func readPairBatches(ctx context.Context, sources []bitextio.Source, most int, visit func(*transforms.PairBatch) error) error {
+	for i, source := range sources {
+		var batch *transforms.PairBatch
+		var size int
+		err := bitextio.Read(storage.Paths(ctx), source, func(pair bitextio.Pair) error {
+			if batch == nil {
+				batch, size = &transforms.PairBatch{Source: i, Langs: [2]string(source.Langs)}, 0
+			}
+			batch.Lines, batch.Skips = append(batch.Lines, pair.Line), append(batch.Skips, pair.Skip)
+			batch.Texts = append(batch.Texts, [2]string{string(pair.Text[0]), string(pair.Text[1])})
+			if size += len(pair.Text[0]) + len(pair.Text[1]); len(batch.Texts) < most && size < pairBatchBytes {
+				return nil
+			}
+			full := batch
+			batch = nil
+			return cmp.Or(ctx.Err(), visit(full))
+		})
+		if err == nil && batch != nil {
+			err = visit(batch)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,82 @@
+package transforms
+
+import (
+	"cmp"
+	"context"
+	"reflect"
+	"runtime"
+	"slices"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
+
+	"github.com/twinvec/twinvec/model/kernel"
+	"github.com/twinvec/twinvec/model/match"
+)
+
+func init() {
+	beam.RegisterType(reflect.TypeFor[MinedPair]())
+	register.DoFn5x1[context.Context, []byte, func(*string) bool, func(*string) bool, func(MinedPair), error](&mineFn{})
+	register.Iter1[string]()
+	register.Emitter1[MinedPair]()
+}
+
+// MineParams are the parameters of [Mine].
+type MineParams struct {
+	// Model is the path or URL of a model folder that every worker can read.
+	Model string
+	// LangA and LangB are the languages of the two sets.
+	LangA, LangB string
+	// MinScore is the least score of a pair; 0 means match.Likely.
+	MinScore float32
+	// Threads is how many threads search; 0 means all of the worker's cores.
+	Threads int
+}
+
+// MinedPair is a sentence and the translation that was found for it.
+type MinedPair struct {
+	A, B          string
+	Margin, Score float32
+}
+
+// Mine finds the translations between two PCollection<string> of sentences, and returns a
+// PCollection<MinedPair>. One worker holds both sets, since each margin depends on all of them.
+//
+//	pairs, err := transforms.Mine(s, english, french, transforms.MineParams{Model: "m", LangA: "en", LangB: "fr"})
+func Mine(s beam.Scope, a, b beam.PCollection, p MineParams) (beam.PCollection, error) {
+	model, err := pinLanguages(p.Model, p.LangA, p.LangB)
+	if err != nil {
+		return beam.PCollection{}, err
+	}
+	s = s.Scope("twinvec.Mine")
+	fn := &mineFn{Model: model, MinScore: cmp.Or(p.MinScore, match.Likely), Threads: p.Threads}
+	return tryParDo(s, fn, beam.Impulse(s), beam.SideInput{Input: a}, beam.SideInput{Input: b})
+}
+
+type mineFn struct {
+	Model    languagesRef `json:"model"`
+	MinScore float32      `json:"min_score"`
+	Threads  int          `json:"threads"`
+}
+
+func (fn *mineFn) ProcessElement(ctx context.Context, _ []byte, nextA, nextB func(*string) bool, emit func(MinedPair)) error {
+	scorer, err := fn.Model.scorer(ctx)
+	if err != nil {
+		return err
+	}
+	a, b := sortedSentences(nextA), sortedSentences(nextB)
+	found, err := scorer.Mine(ctx, kernel.NewTeam(cmp.Or(fn.Threads, runtime.GOMAXPROCS(0))), a, b, fn.MinScore)
+	for _, pair := range found {
+		emit(MinedPair{a[pair.A], b[pair.B], pair.Margin, pair.Score})
+	}
+	return err
+}
+
+// sortedSentences makes ties fall the same way in whatever order a runner delivers.
+func sortedSentences(next func(*string) bool) (sentences []string) {
+	for sentence := ""; next(&sentence); {
+		sentences = append(sentences, sentence)
+	}
+	slices.Sort(sentences)
+	return sentences
+}

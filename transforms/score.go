@@ -1,0 +1,150 @@
+package transforms
+
+import (
+	"cmp"
+	"context"
+	"encoding/gob"
+	"io"
+	"reflect"
+	"runtime"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
+
+	"github.com/twinvec/twinvec/io/checked"
+	"github.com/twinvec/twinvec/model/kernel"
+	"github.com/twinvec/twinvec/model/match"
+	"github.com/twinvec/twinvec/transforms/storage"
+)
+
+func init() {
+	beam.RegisterType(reflect.TypeFor[TextPair]())
+	beam.RegisterType(reflect.TypeFor[match.Verdict]())
+	register.DoFn2x2[beam.X, TextPair, beam.X, match.Verdict](&scoreFn{})
+	register.DoFn2x1[context.Context, string, error](&scoreBatchFn{})
+}
+
+// TextPair is a text and what may be its translation.
+type TextPair struct{ A, B string }
+
+// ScoreParams are the parameters of [Score].
+type ScoreParams struct {
+	// Model is the path or URL of a model folder that every worker can read.
+	Model string
+	// LangA and LangB are the languages of each pair's sides.
+	LangA, LangB string
+}
+
+// Score turns a PCollection<KV<K, TextPair>> into a PCollection<KV<K, match.Verdict>>,
+// which says how likely each pair is a translation.
+//
+//	verdicts, err := transforms.Score(s, pairs, transforms.ScoreParams{Model: "m", LangA: "en", LangB: "fr"})
+func Score(s beam.Scope, pairs beam.PCollection, p ScoreParams) (beam.PCollection, error) {
+	model, err := pinLanguages(p.Model, p.LangA, p.LangB)
+	if err != nil {
+		return beam.PCollection{}, err
+	}
+	return tryParDo(s.Scope("twinvec.Score"), &scoreFn{Model: model}, pairs)
+}
+
+type scoreFn struct {
+	Model  languagesRef `json:"model"`
+	scorer *match.Scorer
+}
+
+func (fn *scoreFn) Setup(ctx context.Context) (err error) {
+	fn.scorer, err = fn.Model.scorer(ctx)
+	return err
+}
+
+func (fn *scoreFn) ProcessElement(key beam.X, pair TextPair) (beam.X, match.Verdict) {
+	return key, fn.scorer.Score(pair.A, pair.B)
+}
+
+// PairBatch is a run of consecutive pairs of one corpus.
+type PairBatch struct {
+	// Source is the corpus's place among those of the job.
+	Source int
+	Langs  [2]string
+	Lines  []int
+	Texts  [][2]string
+	// Skips holds the reader's reason why a pair is no translation, such as "fuzzy", or "".
+	Skips []string
+}
+
+// Score returns a verdict on each pair, by a scorer of the batch's languages.
+func (b *PairBatch) Score(team *kernel.Team, scorer *match.Scorer) []match.Verdict {
+	verdicts := scorer.ScoreAll(team, b.Texts)
+	for i, skip := range b.Skips {
+		if skip != "" {
+			verdicts[i] = match.Verdict{Reason: skip}
+		}
+	}
+	return verdicts
+}
+
+// Store writes the batch for [ScoreBatches].
+func (b *PairBatch) Store(work *storage.Folder, name string) error { return storeGob(work, name, b) }
+
+// LoadScored reads a stored batch and the verdicts that [ScoreBatches] left beside it.
+func LoadScored(work *storage.Folder, name string) (batch *PairBatch, verdicts []match.Verdict, err error) {
+	if err = loadGob(work, name, &batch); err == nil {
+		err = loadGob(work, name+verdictsSuffix, &verdicts)
+	}
+	return batch, verdicts, err
+}
+
+const verdictsSuffix = ".verdicts"
+
+// ScoreBatchesParams are the parameters of [ScoreBatches].
+type ScoreBatchesParams struct {
+	Model ModelRef `json:"model"`
+	// Work is the folder of the batches.
+	Work string `json:"work"`
+	// Threads is how many threads score one batch; 0 means all of the worker's cores.
+	Threads int `json:"threads"`
+}
+
+// ScoreBatches is [Score] for a PCollection<string> of names of stored batches, which
+// keeps the corpus's order and spares the runner an element for each pair.
+func ScoreBatches(s beam.Scope, names beam.PCollection, p ScoreBatchesParams) {
+	s = s.Scope("twinvec.ScoreBatches")
+	beam.ParDo0(s, &scoreBatchFn{Params: p}, beam.Reshuffle(s, names))
+}
+
+type scoreBatchFn struct {
+	Params ScoreBatchesParams `json:"params"`
+	langs  [2]string
+	scorer *match.Scorer
+}
+
+func (fn *scoreBatchFn) ProcessElement(ctx context.Context, name string) (err error) {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	work := storage.Dir(ctx, fn.Params.Work).Private()
+	var batch PairBatch
+	if err := loadGob(work, name, &batch); err != nil {
+		return err
+	}
+	if fn.scorer == nil || fn.langs != batch.Langs {
+		fn.langs = batch.Langs
+		if fn.scorer, err = (languagesRef{fn.Params.Model, batch.Langs[:]}).scorer(ctx); err != nil {
+			return err
+		}
+	}
+	return storeGob(work, name+verdictsSuffix, batch.Score(kernel.NewTeam(cmp.Or(fn.Params.Threads, runtime.GOMAXPROCS(0))), fn.scorer))
+}
+
+func storeGob(folder checked.Folder, name string, value any) error {
+	return folder.Write(name, func(w io.Writer) error { return gob.NewEncoder(w).Encode(value) })
+}
+
+func loadGob(folder checked.Folder, name string, value any) error {
+	file, err := folder.Open(name)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }()
+	return gob.NewDecoder(file).Decode(value)
+}
