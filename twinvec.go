@@ -113,7 +113,7 @@ func (m *Model) Translate(from, to, word string, k int) ([]Translation, error) {
 
 // Classify labels a text with the classifier that twinvec fit stored without a --name.
 func (m *Model) Classify(lang, text string) (Prediction, error) {
-	return m.ClassifyWith(DEFAULTNAME, lang, text)
+	return m.ClassifyWith(classify.DefaultName, lang, text)
 }
 
 // ClassifyWith labels a text with the classifier of this name.

@@ -13,17 +13,17 @@ import (
 func TestMistakesGetOneLineAndASuggestion(t *testing.T) {
 	m := testmodel.Folder(t)
 	for args, want := range map[string]string{
-		"translat":                                "did you mean translate",
-		"translate M --form en --to fr cat":       "did you mean --from?",
-		"translate M --from en --to French cat":   "did you mean fr?",
-		"translate M --from en --to fe cat":       "it has en, fr; did you mean fr?",
-		"translate M --from en --to zh cat":       `no language "zh"; it has en, fr`,
-		"translate M --to fr cat":                 `"from"`,
-		"translate --from en --to fr":             "MODEL is missing",
-		"translate absent --from en --to fr cat":  "absent: ",
-		"glossary M extra --from en --to fr":      `unexpected argument "extra"`,
+		"translat":                                 "did you mean translate",
+		"translate M --form en --to fr cat":        "did you mean --from?",
+		"translate M --from en --to French cat":    "did you mean fr?",
+		"translate M --from en --to fe cat":        "it has en, fr; did you mean fr?",
+		"translate M --from en --to zh cat":        `no language "zh"; it has en, fr`,
+		"translate M --to fr cat":                  `"from"`,
+		"translate --from en --to fr":              "MODEL is missing",
+		"translate absent --from en --to fr cat":   "absent: ",
+		"glossary M extra --from en --to fr":       `unexpected argument "extra"`,
 		"glossary M --from en --to fr --threads 0": "at least 1",
-		"mine M deutsch=a fr=b":                   "did you mean de?",
+		"mine M deutsch=a fr=b":                    "did you mean de?",
 	} {
 		words := strings.Fields(args)
 		if words[min(1, len(words)-1)] == "M" {
@@ -60,9 +60,9 @@ func TestSettingsFromAFile(t *testing.T) {
 	m, dir := testmodel.Folder(t), t.TempDir()
 	want := run(t, "translate", m, "cat", "--from=en", "--to=fr", "--top=2", "--json").ok(t).stdout
 	for content, flags := range map[string]string{
-		"from: en\nto: fr\ntop: 2\njson: true\n":                                        "",
-		"\uFEFF# saved on Windows\r\nfrom: en\r\nto: fr\r\ntop: 9\r\njson: true\r\n":    "--top=2",
-		`{"from": "en", "to": "fr", "top": 2, "json": true}`:                            "",
+		"from: en\nto: fr\ntop: 2\njson: true\n":                                       "",
+		"\uFEFF# saved on Windows\r\nfrom: en\r\nto: fr\r\ntop: 9\r\njson: true\r\n":   "--top=2",
+		`{"from": "en", "to": "fr", "top": 2, "json": true}`:                           "",
 		"top: 9\njson: true\ntrain: {dim: 8}\ntranslate: {from: en, to: fr, top: 2}\n": "",
 	} {
 		args := append(strings.Fields(flags), "translate", m, "cat", "--config", writeFile(t, dir, "run.yaml", content))

@@ -1,0 +1,36 @@
+package testmodel
+
+import (
+	"context"
+	"encoding/json"
+	"testing/fstest"
+
+	"github.com/twinvec/twinvec/io/checked"
+	"github.com/twinvec/twinvec/io/modelio"
+	"github.com/twinvec/twinvec/model/classify"
+	"github.com/twinvec/twinvec/model/kernel"
+)
+
+// FittedFS is FS with a default classifier, fitted on English, whose labels are "billing" and "delivery".
+func FittedFS() fstest.MapFS {
+	var examples []classify.Example
+	for _, start := range []string{"my ", "the ", "a big ", "the small "} {
+		for _, e := range [][2]string{{"billing", "invoice"}, {"billing", "refund price"}, {"delivery", "parcel is lost"}, {"delivery", "late delivery"}} {
+			examples = append(examples, classify.Example{Label: e[0], Lang: "en", Text: start + e[1]})
+		}
+	}
+	classifier, _, err := classify.Fit(context.Background(), kernel.NewTeam(1), Space(), examples)
+	folder := memory{FS()}
+	file := must(checked.Write(folder, "classifier.json", checked.Bytes(must(must(classifier, err).Marshal()))))
+	manifest := must(modelio.ReadManifest(folder))
+	manifest.Classifiers = map[string]modelio.Classifier{classify.DefaultName: {File: file, Model: manifest.ID}}
+	folder.MapFS[modelio.ManifestName].Data = must(json.Marshal(manifest))
+	return folder.MapFS
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
