@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/twinvec/twinvec/model"
+	"github.com/twinvec/twinvec/model/sparse"
 )
 
 // These bound a step's memory, which grows with its words.
@@ -101,7 +102,7 @@ func (l *layout) arrange(sentences [][]int32) {
 	}
 	slices.SortFunc(l.tokens, func(a, b token) int { return int(cmp.Or(a.id-b.id, a.rows[0]-b.rows[0])) })
 	for way := range l.wordAt {
-		l.wordAt[way] = slices.Grow(l.wordAt[way][:0], len(l.tokens))[:len(l.tokens)]
+		l.wordAt[way] = sparse.Resize(l.wordAt[way], len(l.tokens))
 	}
 	first := 0
 	for i, t := range l.tokens {

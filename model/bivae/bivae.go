@@ -12,6 +12,7 @@ package bivae
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/twinvec/twinvec/model"
 	"github.com/twinvec/twinvec/model/kernel"
@@ -27,8 +28,7 @@ var Definition = model.Definition{
 		{Name: "lookup", Help: "width of the encoders' lookup tables", Default: 128, Min: 1, Max: 1024},
 		{Name: "samples", Help: "samples of z for each pair", Default: 1, Min: 1, Max: 16},
 		{Name: "dropout", Help: "share of the encoders' output that is dropped", Default: 0.1, Min: 0, Max: 0.9},
-		{Name: "kl", Help: "weight of the KL term", Default: 1, Min: 0, Max: 10},
-		{Name: "warmup", Help: "share of the training over which the KL term's weight rises from 0", Default: 0.3, Min: 0, Max: 1},
+		{Name: "warmup", Help: "share of the training over which the KL term's weight rises from 0", Default: 0.7, Min: 0, Max: 1},
 	},
 	Defaults: defaults,
 	New:      func(spec model.Spec) (model.Model, error) { return newModel(spec) },
@@ -36,7 +36,13 @@ var Definition = model.Definition{
 }
 
 func defaults(given model.Settings, corpus model.Corpus) model.Settings {
-	return model.Settings{Dim: 40, Batch: 128, Rate: 0.005, Epochs: 1}
+	// A small corpus needs more epochs and smaller batches to get enough steps.
+	epochs := int(math.Round(min(max(2*math.Sqrt(200_000/float64(max(corpus.Distinct, 1))), 1), 10)))
+	best := model.Settings{Dim: 128, Epochs: epochs, Batch: int(min(max(corpus.Pairs/100, 16), 128)), Rate: 0.003}
+	if given.Preset == model.PaperPreset {
+		best.Dim, best.Batch, best.Rate = 40, 128, 0.005
+	}
+	return best
 }
 
 func start(spec model.Spec) model.Starter {

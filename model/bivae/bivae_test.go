@@ -1,6 +1,9 @@
 package bivae
 
 import (
+	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -9,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/twinvec/twinvec/model"
+	"github.com/twinvec/twinvec/model/kernel"
 	"github.com/twinvec/twinvec/model/vocab"
 )
 
@@ -62,6 +66,121 @@ func train(t testing.TB, m *bivae, pairs []model.Pair, from, to float64) model.L
 		t.Fatalf("%d of %d pairs done, loss %v, error %v", done, len(pairs), loss, err)
 	}
 	return loss
+}
+
+func sameTables(a, b *bivae) bool {
+	return slices.EqualFunc(a.Tables(), b.Tables(), func(x, y model.Table) bool { return slices.Equal(x.Data, y.Data) })
+}
+
+func TestTranslationsEndUpNearest(t *testing.T) {
+	const words = 20
+	m, pairs := newTestModel(t, testSpec(t, 16, 32, []int{words, words}, small)), translations(8000, 6, below(words))
+	before := m.Evaluate(pairs[:200])
+	train(t, m, pairs[200:], 0, 1)
+	after := m.Evaluate(pairs[:200])
+	if after.Mean() > 0.9*before.Mean() || after.PerPair()["kl"] < 1 {
+		t.Errorf("the held-out loss went from %v to %v", before.PerPair(), after.PerPair())
+	}
+	languages := m.Export().Space.Languages
+	for id := range int32(words) {
+		x, cosines := languages[0].Vector(id), make([]float64, words)
+		for other := range cosines {
+			y := languages[1].Vector(int32(other))
+			cosines[other] = float64(kernel.Dot(x, y)) / math.Sqrt(float64(kernel.Dot(y, y)))
+		}
+		if nearest := slices.Index(cosines, slices.Max(cosines)); nearest != int(id) {
+			t.Errorf("word %d is nearest to %d", id, nearest)
+		}
+	}
+}
+
+func TestThreadsChangeNoBit(t *testing.T) {
+	spec, pairs := testSpec(t, 9, 50, []int{700, 1500}, map[string]float64{"hidden": 37, "samples": 2}), translations(140, 30, below(700))
+	var first *bivae
+	for _, spec.Threads = range []int{1, 2, 3, 16} {
+		m := newTestModel(t, spec)
+		train(t, m, pairs, 0, 1)
+		if first = cmp.Or(first, m); !sameTables(first, m) {
+			t.Errorf("%d threads differ from one", spec.Threads)
+		}
+	}
+}
+
+func TestTheTablesHoldTheWholeState(t *testing.T) {
+	spec, pairs := testSpec(t, 6, 16, []int{30, 30}, small), translations(100, 9, below(30))
+	m, resumed := newTestModel(t, spec), newTestModel(t, spec)
+	train(t, m, pairs[:61], 0, 0.5)
+	for i, table := range m.Tables() {
+		copy(resumed.Tables()[i].Data, table.Data)
+	}
+	if a, b := m.Evaluate(pairs), m.Evaluate(pairs); a.Mean() != b.Mean() || !sameTables(m, resumed) {
+		t.Fatal("Evaluate changed something")
+	}
+	train(t, m, pairs[61:], 0.5, 1)
+	train(t, resumed, pairs[61:], 0.5, 1)
+	if !sameTables(m, resumed) {
+		t.Error("a resumed model differs")
+	}
+}
+
+func TestTheSmallestSizesTrain(t *testing.T) {
+	for _, size := range [][3]int{{1, 1, 3}, {1, 8, 9}, {8, 1, 20}, {8, 128, 1}, {8, 128, 0}, {2, 2, 5}} {
+		dim, batch, pairs := size[0], size[1], size[2]
+		m := newTestModel(t, testSpec(t, dim, batch, []int{1, 2}, map[string]float64{"hidden": 1, "lookup": 1}))
+		train(t, m, translations(pairs, 2, below(1)), 0, 1)
+		if loss := m.Evaluate(translations(3, 1, below(1))); !loss.Finite() {
+			t.Errorf("dim, batch and pairs %v: loss %v", size, loss)
+		}
+	}
+}
+
+func TestLongPairsAreCutAndNoWordIsLost(t *testing.T) {
+	const size = 8
+	pairs := translations(6, 5000, below(30))
+	pairs[0].Sides[1] = pairs[0].Sides[1][:1]
+	var got, want []int32
+	for b := range batches(pairs, size) {
+		if b.words > size*wordsPerPair+2*longestSide || len(b.sides[0]) > size {
+			t.Errorf("a batch has %d pieces and %d words", len(b.sides[0]), b.words)
+		}
+		got = append(got, slices.Concat(b.sides[0]...)...)
+	}
+	for _, pair := range pairs {
+		want = append(want, pair.Sides[0]...)
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("the batches hold %d words of %d, or other ones", len(got), len(want))
+	}
+	train(t, newTestModel(t, testSpec(t, 4, size, []int{30, 30}, small)), pairs, 0, 1)
+}
+
+func TestContinuingFollowsWordsToTheirNewIDs(t *testing.T) {
+	old, pairs := newTestModel(t, testSpec(t, 6, 16, []int{30, 30}, small)), translations(200, 9, below(30))
+	train(t, old, pairs, 0, 1)
+	want, export := old.Evaluate(pairs).Mean(), old.Export()
+
+	spec := testSpec(t, 6, 16, []int{30, 31}, small)
+	slices.Reverse(spec.Vocabularies[1].Words)
+	for _, pair := range pairs {
+		for i, id := range pair.Sides[1] {
+			pair.Sides[1][i] = 30 - id
+		}
+	}
+	m := newTestModel(t, spec)
+	m.Init(model.Origin{Old: &export})
+	m.decoders[1].words.Row(0)[m.dim] = -100 // The new word takes no probability from the old ones.
+	if got := m.Evaluate(pairs).Mean(); math.Abs(got-want) > 1e-5*want {
+		t.Errorf("the loss is %g, and was %g", got, want)
+	}
+}
+
+func TestTrainStopsWhenCancelled(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	m := newTestModel(t, testSpec(t, 4, 10, []int{5, 5}, small))
+	loss, err := m.Train(ctx, model.Window{Pairs: translations(100, 3, below(5)), Done: func(int) { cancel() }})
+	if !errors.Is(err, context.Canceled) || loss.Pairs != 10 {
+		t.Errorf("stopped after %d pairs with %v", loss.Pairs, err)
+	}
 }
 
 // BenchmarkStep has the paper's sizes, with sentences and word frequencies like Europarl's.

@@ -42,7 +42,7 @@ type decoder struct {
 func newDecoder(words *vocab.Vocabulary, s sizes, team *kernel.Team) *decoder {
 	tile := min(max(tileLogits/(s.batch*s.samples)&^63, 64), 512)
 	return &decoder{
-		team: team, dim: s.dim, words: newParameter(words.Lang+".decoder", words.Len(), s.dim+1),
+		team: team, dim: s.dim, words: newParameter(words.Lang+".decoder", words.Len(), s.dim+1, decoderPace),
 		tile: tile, chunk: tile * ceilDiv(words.Len(), tile*mostChunks),
 		logits: make([]kernel.Mat, team.Threads()), gradients: make([]kernel.Mat, team.Threads()),
 	}

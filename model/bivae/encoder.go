@@ -34,13 +34,13 @@ type encoder struct {
 func newEncoder(words *vocab.Vocabulary, s sizes, team *kernel.Team) *encoder {
 	e := &encoder{
 		team: team, scratch: make([]kernel.Mat, team.Threads()),
-		lookup: newParameter(words.Lang+".lookup", words.Len(), s.lookup),
-		input:  newParameter(words.Lang+".lstm.input", s.lookup+1, 8*s.hidden),
+		lookup: newParameter(words.Lang+".lookup", words.Len(), s.lookup, lookupPace),
+		input:  newParameter(words.Lang+".lstm.input", s.lookup+1, 8*s.hidden, lstmPace),
 	}
 	for way, name := range []string{".lstm.forward", ".lstm.backward"} {
 		e.ways[way] = &lstm{
 			layout: &e.layout, way: way, units: s.hidden, zeros: make([]float32, s.hidden),
-			recurrent: newParameter(words.Lang+name, s.hidden, 4*s.hidden),
+			recurrent: newParameter(words.Lang+name, s.hidden, 4*s.hidden, lstmPace),
 		}
 	}
 	return e
@@ -52,9 +52,10 @@ func (e *encoder) init(random *rand.Rand) {
 	uniform(e.input.Data, 1/math.Sqrt(float64(units)), random)
 	for way, l := range e.ways {
 		uniform(l.recurrent.Data, 1/math.Sqrt(float64(units)), random)
-		// Open forget gates let a sentence's first words reach its end from the first step on.
-		fill(e.input.Row(e.lookup.Cols)[(4*way+1)*units:][:units], 3)
-		fill(e.input.Row(e.lookup.Cols)[(4*way)*units:][:units], 0)
+		// Nearly shut input gates and open forget gates make the cell start as a sum over the whole sentence.
+		bias := e.input.Row(e.lookup.Cols)[4*way*units:]
+		fill(bias[:units], -3)
+		fill(bias[units:2*units], 5)
 	}
 }
 

@@ -47,11 +47,12 @@ type head struct {
 
 func newHead(s sizes) (*head, error) {
 	zeros := func(rows, cols int) kernel.Mat { return kernel.Dense(rows, cols, make([]float32, rows*cols)) }
+	weights := func(name string, rows int) *parameter { return newParameter(name, rows, s.dim, headPace) }
 	h := &head{
-		sizes: s, joint: newParameter("joint", 4*s.hidden, s.dim),
-		gain: newParameter("norm.gain", 1, s.dim), shift: newParameter("norm.shift", 1, s.dim), running: newState("norm.running", 2, s.dim),
-		mean: newParameter("posterior.mu", s.dim, s.dim), meanBias: newParameter("posterior.mu.bias", 1, s.dim),
-		spread: newParameter("posterior.sigma", s.dim, s.dim), spreadBias: newParameter("posterior.sigma.bias", 1, s.dim),
+		sizes: s, joint: weights("joint", 4*s.hidden),
+		gain: weights("norm.gain", 1), shift: weights("norm.shift", 1), running: newState("norm.running", 2, s.dim),
+		mean: weights("posterior.mu", s.dim), meanBias: weights("posterior.mu.bias", 1),
+		spread: weights("posterior.sigma", s.dim), spreadBias: weights("posterior.sigma.bias", 1),
 		summary: zeros(s.batch, 4*s.hidden), keep: zeros(s.batch, 4*s.hidden),
 		noise: zeros(s.batch, s.samples*s.dim), dz: zeros(s.batch, s.samples*s.dim),
 		share: zeros(1, s.batch), klShare: zeros(s.batch, s.dim), own: zeros(1, s.dim),
@@ -79,8 +80,9 @@ func (h *head) init(random *rand.Rand) {
 		uniform(p.Data, 1/math.Sqrt(float64(p.Rows)), random)
 	}
 	fill(h.gain.Data, 1)
-	fill(h.shift.Data, 0)
-	fill(h.spreadBias.Data, 0)
+	// Most units start active and the noise starts small, so that the decoders get a signal early.
+	fill(h.shift.Data, 1)
+	fill(h.spreadBias.Data, -3)
 	fill(h.running.Row(1), 1)
 }
 

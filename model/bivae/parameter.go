@@ -12,12 +12,22 @@ import (
 type parameter struct {
 	model.Table
 	mean, square model.Table
+	// pace is the parameter's learning rate, as a multiple of the setting.
+	pace float32
 }
 
-func newParameter(name string, rows, cols int) *parameter {
+// A word's rows learn only when it occurs, while an LSTM's weights act again at every word.
+const (
+	lookupPace  = 10
+	lstmPace    = 0.4
+	headPace    = 1
+	decoderPace = 3
+)
+
+func newParameter(name string, rows, cols int, pace float32) *parameter {
 	return &parameter{
-		Table: model.NewTable(name, rows, cols, optim.Mean),
-		mean:  newState(name+".mean", rows, cols), square: newState(name+".square", rows, cols),
+		Table: model.NewTable(name, rows, cols, optim.Mean), pace: pace,
+		mean: newState(name+".mean", rows, cols), square: newState(name+".square", rows, cols),
 	}
 }
 
@@ -35,7 +45,7 @@ type update func(p *parameter, offset int, gradient []float32)
 func adamUpdate(adam optim.Adam) update {
 	return func(p *parameter, from int, gradient []float32) {
 		to := from + len(gradient)
-		adam.Update(p.Data[from:to], p.mean.Data[from:to], p.square.Data[from:to], gradient)
+		adam.Times(p.pace).Update(p.Data[from:to], p.mean.Data[from:to], p.square.Data[from:to], gradient)
 	}
 }
 

@@ -1,7 +1,6 @@
 package bivae
 
 import (
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -68,13 +67,15 @@ func (m *bivae) Init(from model.Origin) {
 
 // startFrom adds each word's spectral vector to its rows in the encoder and the decoder.
 func (m *bivae) startFrom(vectors kernel.Mat) {
-	for side, words := range m.spec.Vocabularies {
-		for id, docs := range words.Docs {
-			rarity := float32(math.Log(float64(words.Segments+1)/float64(docs+1)) / math.Log(float64(words.Segments+1)))
-			kernel.Axpy(m.decoders[side].words.Row(id), 2*rarity, vectors.Row(id))
-			kernel.Axpy(m.encoders[side].lookup.Row(id), 4*rarity, vectors.Row(id)[:min(m.dim, m.lookup)])
+	const decoderLength, lookupLength = 2, 4 // of the rarest word
+	words := spectral.NewWords(m.spec.Vocabularies)
+	rarest := slices.Max(words.IDF)
+	for side, first := range words.First {
+		for id := range m.spec.Vocabularies[side].Len() {
+			vector, rarity := vectors.Row(int(first)+id), words.IDF[int(first)+id]/rarest
+			kernel.Axpy(m.decoders[side].words.Row(id), decoderLength*rarity, vector)
+			kernel.Axpy(m.encoders[side].lookup.Row(id), lookupLength*rarity, vector[:min(len(vector), m.lookup)])
 		}
-		vectors = vectors.Slice(words.Len(), vectors.Rows)
 	}
 }
 

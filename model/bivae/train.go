@@ -37,16 +37,16 @@ func (m *bivae) Evaluate(pairs []model.Pair) (loss model.Loss) {
 
 // rate rises over the first steps, while Adam learns the gradients' size, and falls to zero at the end.
 func (m *bivae) rate(progress float64) float64 {
-	return m.spec.Settings.Rate * min(float64(m.steps.Data[0])/20, 1, (1-progress)/0.5)
+	const risingSteps, fallingShare = 20, 0.5
+	return m.spec.Settings.Rate * min(float64(m.steps.Data[0])/risingSteps, 1, (1-progress)/fallingShare)
 }
 
 // klWeight starts at zero, lest the posterior collapse to the prior before the decoders use z.
 func (m *bivae) klWeight(progress float64) float32 {
-	weight, warmup := m.spec.Settings.Options["kl"], m.spec.Settings.Options["warmup"]
-	if progress < warmup {
-		weight *= progress / warmup
+	if warmup := m.spec.Settings.Options["warmup"]; progress < warmup && !m.spec.Corpus.Continued {
+		return float32(progress / warmup)
 	}
-	return float32(weight)
+	return 1
 }
 
 // forward returns the negative of equation 14, summed over the batch.

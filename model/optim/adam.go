@@ -18,6 +18,9 @@ func NewAdam(rate float64, step int) Adam {
 	return Adam{rate: float32(rate * root / (1 - math.Pow(beta1, float64(step)))), epsilon: float32(epsilon * root)}
 }
 
+// Times returns the same step at a multiple of the rate.
+func (a Adam) Times(factor float32) Adam { return Adam{rate: a.rate * factor, epsilon: a.epsilon} }
+
 // Update moves weights against their gradient. mean and square are the weights' state, and start at zero.
 // A sparse table is updated row by row, and the rows that a batch did not touch are left alone.
 func (a Adam) Update(weights, mean, square, gradient []float32) {
