@@ -113,6 +113,11 @@ func TestAHugeUnitIsRefused(t *testing.T) {
 	expect(t, files{"m.tmx": memory(tuv("en", strings.Repeat(part, 5)))}.fs(), "m.tmx", Options{}, "!longer than the limit")
 }
 
+func TestAnEmbeddedDocumentMayBeLarge(t *testing.T) {
+	document := `<header><internal-file form="base64">` + strings.Repeat("QUJD", MaxUnit/2) + `</internal-file></header><body>`
+	expect(t, files{"a.sdlxliff": strings.Replace(xliff1(enFr, transUnit), "<body>", document, 1)}.fs(), "a.sdlxliff", Options{}, "en-fr: a=b")
+}
+
 func TestBinaryTables(t *testing.T) {
 	type translation struct {
 		Fr *string `parquet:"fr,optional"`

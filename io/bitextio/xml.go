@@ -19,7 +19,7 @@ import (
 const (
 	MaxDepth = 200
 	// MaxUnit is the size in bytes of the largest translation unit, or any single piece of markup or text.
-	MaxUnit = textfile.MaxLine
+	MaxUnit = 4 << 20
 )
 
 // xmlFile walks an XML document. encoding/xml reads no DTD and expands no entity that a document defines.
@@ -70,8 +70,9 @@ func (x *xmlFile) token() (xml.Token, error) {
 		x.input.taken = 0
 	}
 	token, err := x.decoder.Token()
-	switch token.(type) {
+	switch token := token.(type) {
 	case xml.StartElement:
+		x.input.embedded = token.Name.Local == "internal-file" || token.Name.Local == "skeleton"
 		if x.depth++; x.depth > MaxDepth {
 			err = fmt.Errorf("elements nest deeper than the limit of %d", MaxDepth)
 		}
@@ -165,6 +166,8 @@ type xmlInput struct {
 	*bufio.Reader
 	name  string
 	taken int
+	// embedded is set in the document that Trados stores in an XLIFF file. It may be large, so it is dropped up to the next tag.
+	embedded bool
 }
 
 var controlReference = regexp.MustCompile(`^#(?:x0*1?[[:xdigit:]]|0*(?:[12]?\d|3[01]));`)
@@ -174,6 +177,10 @@ func (in *xmlInput) ReadByte() (byte, error) {
 		return 0, fmt.Errorf("this unit is longer than the limit of %d MiB", MaxUnit>>20)
 	}
 	b, err := in.Reader.ReadByte()
+	for in.embedded && err == nil && b != '<' && b != '\n' {
+		b, err = in.Reader.ReadByte()
+	}
+	in.embedded = in.embedded && b != '<'
 	if b < ' ' && b != '\n' {
 		return ' ', err
 	}
