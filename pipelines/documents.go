@@ -1,0 +1,63 @@
+package pipelines
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/twinvec/twinvec/io/docio"
+	"github.com/twinvec/twinvec/io/langcode"
+	"github.com/twinvec/twinvec/io/textfile"
+	"github.com/twinvec/twinvec/transforms/storage"
+)
+
+// Documents is a file of documents and how to read it.
+type Documents struct {
+	Path string `json:"path,omitempty"`
+	// Lang is a language's code. It beats a column that is only found by its name, and fills the blanks of one that Options gives.
+	Lang    string        `json:"lang,omitempty"`
+	Options docio.Options `json:"options"`
+}
+
+// documentReader gives each document the code of its language, or the cell as written if that names none.
+type documentReader struct {
+	*docio.Reader
+	lang string
+	// codes is nil if the file's own languages are not used.
+	codes map[string]string
+}
+
+func (d Documents) open(ctx context.Context, env Env) (*documentReader, error) {
+	docs, err := docio.Open(storage.Paths(ctx), d.Path, d.Options)
+	if err != nil {
+		return nil, err
+	}
+	r := &documentReader{Reader: docs, lang: d.Lang}
+	if d.Lang == "" && !docs.HasLang {
+		_ = docs.Close()
+		return nil, textfile.Named(d.Path, errors.New("the language is not known; give --lang, or --lang-column"))
+	}
+	if d.Lang == "" || d.Options.LangColumn != "" {
+		r.codes = map[string]string{}
+	}
+	env.logf("%s: %s", d.Path, docs.Layout)
+	return r, nil
+}
+
+func (r *documentReader) Next() (docio.Document, error) {
+	const mostCodes = 1000 // a wrong column must not fill the memory
+	doc, err := r.Reader.Next()
+	written := strings.TrimSpace(doc.Lang)
+	if doc.Lang = r.lang; r.codes == nil || written == "" {
+		return doc, err
+	}
+	code, ok := r.codes[written]
+	if !ok {
+		if code, _ = langcode.Parse(written); len(r.codes) < mostCodes {
+			r.codes[strings.Clone(written)] = code
+		}
+	}
+	doc.Lang = cmp.Or(code, written)
+	return doc, err
+}

@@ -1,0 +1,148 @@
+package pipelines
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/twinvec/twinvec/io/docio"
+	"github.com/twinvec/twinvec/model/classify"
+	"github.com/twinvec/twinvec/model/kernel"
+	"github.com/twinvec/twinvec/runners"
+	"github.com/twinvec/twinvec/transforms"
+	"github.com/twinvec/twinvec/transforms/storage"
+)
+
+// A batch ends at a number of documents or of bytes. A stored one is larger, to repay its files.
+const (
+	streamedDocuments  = 1024
+	storedDocuments    = 1 << 15
+	documentBatchBytes = 16 << 20
+)
+
+// PredictParams describe a job that labels documents.
+type PredictParams struct {
+	Model, Name string
+	Documents   Documents
+	// Work is a folder that the workers share. A cluster needs one; what the job puts there is removed.
+	Work string
+}
+
+// PredictOutput takes a job's results in input order.
+type PredictOutput interface {
+	// Start is called once, with the open input.
+	Start(*docio.Reader) error
+	// Write takes documents and a prediction for each. Their rows should not wait for more.
+	Write(transforms.DocumentBatch, []classify.Prediction) error
+}
+
+// Predict labels every document. On the direct runner and without a work
+// folder they stream past; otherwise a Beam job labels them first.
+func Predict(ctx context.Context, env Env, p PredictParams, out PredictOutput) error {
+	model, _, err := transforms.PinModel(ctx, p.Model)
+	if err != nil {
+		return err
+	}
+	ref := transforms.ClassifierRef{Model: model, Name: p.Name}
+	classifier, err := ref.Load(ctx)
+	if err != nil {
+		return err
+	}
+	if err := env.Runner.Check(model.Folder); err != nil {
+		return err
+	}
+	p.Documents.Options.Labels = classifier.Labels()
+	docs, err := p.Documents.open(ctx, env)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = docs.Close() }()
+	if err := out.Start(docs.Reader); err != nil {
+		return err
+	}
+	if env.Runner.String() != runners.Direct || p.Work != "" {
+		return predictOnRunner(ctx, env, p.Work, ref, docs, out)
+	}
+	team := kernel.NewTeam(cmp.Or(env.Threads, runtime.GOMAXPROCS(0)))
+	return docs.batches(ctx, streamedDocuments, true, func(batch transforms.DocumentBatch) error {
+		return out.Write(batch, batch.Classify(team, classifier))
+	})
+}
+
+func predictOnRunner(ctx context.Context, env Env, parent string, ref transforms.ClassifierRef, docs *documentReader, out PredictOutput) error {
+	return withScratch(ctx, env, parent, "predict", func(work *storage.Folder) error {
+		var names []string
+		err := docs.batches(ctx, storedDocuments, false, func(batch transforms.DocumentBatch) error {
+			names = append(names, fmt.Sprint("batch-", len(names)))
+			return batch.Store(work, names[len(names)-1])
+		})
+		if err != nil || len(names) == 0 {
+			return err
+		}
+		env.logf("labelling %d batches on the %s runner", len(names), env.Runner)
+		job, s := beam.NewPipelineWithRoot()
+		transforms.ClassifyBatches(s, beam.CreateList(s, names), transforms.ClassifyBatchesParams{Classifier: ref, Work: work.Root(), Threads: env.Threads})
+		if err := env.Runner.Run(ctx, "predict", job); err != nil {
+			return err
+		}
+		for _, name := range names {
+			batch, predictions, err := transforms.LoadClassified(work, name)
+			if err = cmp.Or(err, ctx.Err()); err == nil {
+				err = out.Write(batch, predictions)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// batches reads ahead of visit. If eager, a batch also ends when the input pauses, so that a pipe gets its answers.
+func (r *documentReader) batches(ctx context.Context, most int, eager bool, visit func(transforms.DocumentBatch) error) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	docs := make(chan docio.Document, streamedDocuments)
+	var readErr error
+	go func() {
+		defer close(docs)
+		for {
+			var doc docio.Document
+			if doc, readErr = r.Next(); readErr != nil {
+				return
+			}
+			select {
+			case docs <- doc:
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	var batch transforms.DocumentBatch
+	for size, more := 0, true; more; {
+		var doc docio.Document
+		select {
+		case doc, more = <-docs:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		if more {
+			batch, size = append(batch, doc), size+len(doc.Text)
+		}
+		if len(batch) > 0 && (!more || len(batch) == most || size >= documentBatchBytes || eager && len(docs) == 0) {
+			if err := visit(batch); err != nil {
+				return err
+			}
+			batch, size = batch[:0], 0
+		}
+	}
+	if errors.Is(readErr, io.EOF) {
+		return nil
+	}
+	return cmp.Or(readErr, ctx.Err())
+}

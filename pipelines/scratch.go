@@ -1,0 +1,28 @@
+package pipelines
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/twinvec/twinvec/transforms/storage"
+)
+
+// withScratch lends a job a private folder under parent that its workers can reach, and removes it afterwards.
+// An empty parent is the temporary folder, which serves the local runners only.
+func withScratch(ctx context.Context, env Env, parent, job string, use func(work *storage.Folder) error) (err error) {
+	if parent == "" && env.Runner.Cluster() {
+		return fmt.Errorf("--runner %s needs --work, a folder that every worker can reach", env.Runner)
+	}
+	parent = cmp.Or(parent, os.TempDir())
+	if err := forWorkers(env, &parent); err != nil {
+		return err
+	}
+	own := "twinvec-" + job + "-" + strings.ToLower(rand.Text())
+	defer func() { err = errors.Join(err, storage.Dir(context.WithoutCancel(ctx), parent).RemoveAll(own)) }()
+	return use(storage.Dir(ctx, storage.Join(parent, own)).Private())
+}

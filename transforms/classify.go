@@ -1,0 +1,152 @@
+package transforms
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"reflect"
+	"runtime"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
+
+	"github.com/twinvec/twinvec/io/docio"
+	"github.com/twinvec/twinvec/model/classify"
+	"github.com/twinvec/twinvec/model/kernel"
+	"github.com/twinvec/twinvec/transforms/storage"
+)
+
+func init() {
+	beam.RegisterType(reflect.TypeFor[classify.Prediction]())
+	register.DoFn2x3[beam.X, string, beam.X, classify.Prediction, error](&classifyFn{})
+	register.DoFn2x1[context.Context, string, error](&classifyBatchFn{})
+}
+
+// ClassifyParams are the parameters of [Classify].
+type ClassifyParams struct {
+	// Model is the path or URL of a model folder that every worker can read.
+	Model string
+	// Lang is the language of the texts.
+	Lang string
+	// Name is the one that was given to twinvec fit, if any.
+	Name string
+}
+
+// Classify turns a PCollection<KV<K, string>> of texts into a PCollection<KV<K, classify.Prediction>>,
+// with a classifier that twinvec fit stored in the model. It fails at once if that is missing or stale.
+//
+//	labels, err := transforms.Classify(s, tickets, transforms.ClassifyParams{Model: "gs://bucket/m", Lang: "fr"})
+func Classify(s beam.Scope, texts beam.PCollection, p ClassifyParams) (beam.PCollection, error) {
+	model, err := pinLanguages(p.Model, p.Lang)
+	if err != nil {
+		return beam.PCollection{}, err
+	}
+	fn := &classifyFn{Ref: ClassifierRef{model.Model, p.Name}, Lang: model.Langs[0]}
+	if _, err := fn.Ref.Load(context.Background()); err != nil {
+		return beam.PCollection{}, err
+	}
+	return tryParDo(s.Scope("twinvec.Classify"), fn, texts)
+}
+
+// ClassifierRef names a classifier in one version of a model.
+type ClassifierRef struct {
+	Model ModelRef `json:"model"`
+	Name  string   `json:"name"`
+}
+
+// Load returns the classifier, on the vectors that all the DoFns of a process share.
+func (r ClassifierRef) Load(ctx context.Context) (*classify.Classifier, error) {
+	m, err := r.Model.Load(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var classifier *classify.Classifier
+	data, err := m.Classifier(cmp.Or(r.Name, classify.DefaultName))
+	if err == nil {
+		classifier, err = classify.Load(data, m.Space)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", r.Model.Folder, err)
+	}
+	return classifier, nil
+}
+
+type classifyFn struct {
+	Ref        ClassifierRef `json:"ref"`
+	Lang       string        `json:"lang"`
+	classifier *classify.Classifier
+}
+
+func (fn *classifyFn) Setup(ctx context.Context) (err error) {
+	fn.classifier, err = fn.Ref.Load(ctx)
+	return err
+}
+
+func (fn *classifyFn) ProcessElement(key beam.X, text string) (beam.X, classify.Prediction, error) {
+	prediction, err := fn.classifier.Predict(fn.Lang, text)
+	return key, prediction, err
+}
+
+// DocumentBatch is a run of consecutive documents, each with its language's code.
+type DocumentBatch []docio.Document
+
+// Classify returns a prediction for each document. That for a language which the model lacks is the zero one.
+func (b DocumentBatch) Classify(team *kernel.Team, classifier *classify.Classifier) []classify.Prediction {
+	const perTask = 64
+	predictions := make([]classify.Prediction, len(b))
+	team.Run((len(b)+perTask-1)/perTask, func(task, _ int) {
+		for i := task * perTask; i < min((task+1)*perTask, len(b)); i++ {
+			predictions[i], _ = classifier.Predict(b[i].Lang, b[i].Text)
+		}
+	})
+	return predictions
+}
+
+// Store writes the batch for [ClassifyBatches].
+func (b DocumentBatch) Store(work *storage.Folder, name string) error { return storeGob(work, name, b) }
+
+const predictionsSuffix = ".predictions"
+
+// LoadClassified reads a stored batch and the predictions that [ClassifyBatches] left beside it.
+func LoadClassified(work *storage.Folder, name string) (batch DocumentBatch, predictions []classify.Prediction, err error) {
+	if err = loadGob(work, name, &batch); err == nil {
+		err = loadGob(work, name+predictionsSuffix, &predictions)
+	}
+	return batch, predictions, err
+}
+
+// ClassifyBatchesParams are the parameters of [ClassifyBatches].
+type ClassifyBatchesParams struct {
+	Classifier ClassifierRef `json:"classifier"`
+	// Work is the folder of the batches.
+	Work string `json:"work"`
+	// Threads is how many threads label one batch; 0 means all of the worker's cores.
+	Threads int `json:"threads"`
+}
+
+// ClassifyBatches is [Classify] for a PCollection<string> of names of stored batches, which
+// keeps the input's order and spares the runner an element for each document.
+func ClassifyBatches(s beam.Scope, names beam.PCollection, p ClassifyBatchesParams) {
+	s = s.Scope("twinvec.ClassifyBatches")
+	beam.ParDo0(s, &classifyBatchFn{Params: p}, beam.Reshuffle(s, names))
+}
+
+type classifyBatchFn struct {
+	Params     ClassifyBatchesParams `json:"params"`
+	classifier *classify.Classifier
+}
+
+func (fn *classifyBatchFn) Setup(ctx context.Context) (err error) {
+	fn.classifier, err = fn.Params.Classifier.Load(ctx)
+	return err
+}
+
+func (fn *classifyBatchFn) ProcessElement(ctx context.Context, name string) error {
+	work := storage.Dir(ctx, fn.Params.Work).Private()
+	var batch DocumentBatch
+	if err := cmp.Or(ctx.Err(), loadGob(work, name, &batch)); err != nil {
+		return err
+	}
+	team := kernel.NewTeam(cmp.Or(fn.Params.Threads, runtime.GOMAXPROCS(0)))
+	return storeGob(work, name+predictionsSuffix, batch.Classify(team, fn.classifier))
+}
