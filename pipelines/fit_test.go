@@ -1,0 +1,122 @@
+package pipelines
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/twinvec/twinvec/internal/testmodel"
+	"github.com/twinvec/twinvec/io/docio"
+	"github.com/twinvec/twinvec/io/modelio"
+	"github.com/twinvec/twinvec/model/classify"
+	"github.com/twinvec/twinvec/runners"
+	"github.com/twinvec/twinvec/transforms"
+	"github.com/twinvec/twinvec/transforms/storage"
+)
+
+// fittedProject returns a folder that holds a model m, with a classifier from data/tickets.csv.
+func fittedProject(t testing.TB) string {
+	t.Helper()
+	dir := t.TempDir()
+	tickets := filepath.Join(dir, "data", "tickets.csv")
+	err := errors.Join(os.CopyFS(filepath.Join(dir, "m"), testmodel.FS()), os.Mkdir(filepath.Dir(tickets), 0o755),
+		os.WriteFile(tickets, []byte("a,b,c\nbill,,pay my invoice\nbill,,refund the price\npost,,my parcel is lost\npost,,late delivery\n"), 0o644))
+	if err != nil {
+		t.Fatal(err)
+	}
+	labelled := Documents{Path: tickets, Lang: "en", Options: docio.Options{LabelColumn: "a", TextColumns: []string{"c"}}}
+	if result, err := Fit(t.Context(), Env{}, FitParams{Model: filepath.Join(dir, "m"), Labelled: labelled}); err != nil || !result.Refittable {
+		t.Fatal(result, err)
+	}
+	return dir
+}
+
+func TestRefitFollowsTheProjectWhenItMoves(t *testing.T) {
+	old, dir := fittedProject(t), filepath.Join(t.TempDir(), "moved")
+	if err := os.Rename(old, dir); err != nil {
+		t.Fatal(err)
+	}
+	folder := filepath.Join(dir, "m")
+	manifest, err := modelio.ReadManifest(os.DirFS(folder))
+	if recipe := string(manifest.Classifiers[classify.DefaultName].Recipe); err != nil || !strings.Contains(recipe, `"../data/tickets.csv"`) {
+		t.Fatalf("recipe %s, %v", recipe, err)
+	}
+	retrained := testmodel.Space()
+	for _, l := range retrained.Languages {
+		for i := range l.Vectors {
+			l.Vectors[i] *= -1
+		}
+	}
+	refitted, stale, err := Refit(t.Context(), Env{}, folder, manifest.Classifiers, retrained)
+	if err != nil || len(stale) > 0 {
+		t.Fatal(stale, err)
+	}
+	classifier, err := classify.Load(refitted[classify.DefaultName], retrained)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, err := classifier.Predict("fr", "colis perdu"); err != nil || got.Label != "post" {
+		t.Errorf("got %+v, %v", got, err)
+	}
+
+	if err := os.RemoveAll(filepath.Join(dir, "data")); err != nil {
+		t.Fatal(err)
+	}
+	refitted, stale, err = Refit(t.Context(), Env{}, folder, manifest.Classifiers, retrained)
+	if err != nil || len(refitted) > 0 || !errors.Is(stale[classify.DefaultName], os.ErrNotExist) {
+		t.Errorf("without the labels: stale %v, %v", stale, err)
+	}
+}
+
+func TestFitRespectsTheLock(t *testing.T) {
+	folder := testmodel.Folder(t)
+	release, err := storage.Dir(t.Context(), folder).Lock()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer release()
+	if _, err := Fit(t.Context(), Env{}, FitParams{Model: folder}); !errors.Is(err, storage.ErrLocked) {
+		t.Errorf("got %v", err)
+	}
+}
+
+type collectedLabels []string
+
+func (c *collectedLabels) Start(*docio.Reader) error { return nil }
+
+func (c *collectedLabels) Write(docs transforms.DocumentBatch, predictions []classify.Prediction) error {
+	for i, doc := range docs {
+		*c = append(*c, doc.ID+" "+predictions[i].Label)
+	}
+	return nil
+}
+
+func TestPredictKeepsTheOrderOnEveryRunner(t *testing.T) {
+	dir := fittedProject(t)
+	var want collectedLabels
+	var text strings.Builder
+	for i := range storedDocuments + 10 {
+		text.WriteString([]string{"facture\n", "\n", "colis\n"}[i%3])
+		want = append(want, fmt.Sprint(i+1, " ", []string{"bill", "", "post"}[i%3]))
+	}
+	p := PredictParams{Model: filepath.Join(dir, "m"), Documents: Documents{Path: filepath.Join(dir, "docs.txt"), Lang: "fr"}}
+	if err := os.WriteFile(p.Documents.Path, []byte(text.String()), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	// The first run has no work folder, so it streams.
+	for _, runner := range append([]runners.Options{{}}, runners.Local()...) {
+		var got collectedLabels
+		if err := Predict(t.Context(), Env{Runner: runner, Threads: 2}, p, &got); err != nil || !cmp.Equal(want, got) {
+			t.Errorf("%s, work %q: %d rows of %d, or other ones; %v", runner, p.Work, len(got), len(want), err)
+		}
+		if left, _ := os.ReadDir(p.Work); len(left) > 0 {
+			t.Errorf("%s left %s", runner, left[0].Name())
+		}
+		p.Work = t.TempDir()
+	}
+}
