@@ -11,12 +11,9 @@ import (
 	"github.com/twinvec/twinvec/model/text"
 )
 
-// A text is plainly in another language if each of its words, and all of them together,
-// are this many nats likelier there; or if it has this many words and under this share are known.
-const (
-	natsPerWord, natsInAll      = 1.5, 12
-	foreignWords, foreignCovers = 8, 0.4
-)
+// A text is plainly in another of the space's languages if each of its words,
+// and all of them together, are this many nats likelier there.
+const natsPerWord, natsInAll = 1.5, 12
 
 // language holds what reading needs for one language of the space. It is built on first use.
 type language struct {
@@ -88,12 +85,14 @@ func (r *reader) read(lang, raw string) (*document, error) {
 	}
 	d := r.languages[slices.Index(r.space.Languages, asked)].documents.Get().(*document)
 	d.ReadString(raw)
-	d.foreign = d.Tokens >= foreignWords && d.Coverage() < foreignCovers
+	d.foreign = d.strange()
 	if likeliest := r.likeliest(d); likeliest != d.language {
-		r.release(d)
-		d = r.languages[likeliest].documents.Get().(*document)
-		d.ReadString(raw)
+		other := r.languages[likeliest].documents.Get().(*document)
+		if other.ReadString(raw); !other.strange() {
+			d, other = other, d
+		}
 		d.foreign = true
+		r.release(other)
 	}
 	d.weigh(r.languages[d.language].statistics().idf)
 	return d, nil
@@ -130,6 +129,22 @@ func (r *reader) likeliest(d *document) int {
 		}
 	}
 	return best
+}
+
+// strange reports whether a text of some length has few known words, and hardly any of the
+// commonest. Jargon lowers the coverage too, but it keeps the articles and prepositions.
+func (d *document) strange() bool {
+	const fewestTokens, mostCoverage, commonWords, mostCommon = 8, 0.6, 100, 0.15
+	if d.Tokens < fewestTokens || d.Coverage() >= mostCoverage {
+		return false
+	}
+	var common float32
+	for i, id := range d.IDs {
+		if id < commonWords {
+			common += d.Counts[i]
+		}
+	}
+	return common < mostCommon*float32(d.Tokens)
 }
 
 func (d *document) weigh(idf space.Weighting) {
