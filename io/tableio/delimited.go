@@ -67,15 +67,12 @@ func (d *delimited) standsAlone(at int, cells []string) bool {
 	if strings.Count(first.text, `"`)%2 == 0 || len(cells) < d.width {
 		return false
 	}
-	for at++; ; at++ {
-		next, err := d.in.peek(at)
-		if err != nil {
-			return true
-		}
-		if strings.TrimSpace(next.text) != "" {
-			return strings.Count(next.text, d.separator)+1 >= len(cells)
+	for at++; d.in.has(at); at++ {
+		if next := d.in.units[at].text; strings.TrimSpace(next) != "" {
+			return strings.Count(next, d.separator)+1 >= len(cells)
 		}
 	}
+	return true
 }
 
 // quoted parses a row that starts with this line, taking more lines while a quote is open.
@@ -90,7 +87,7 @@ func (d *delimited) quoted(at int, line string) (cells []string, used int, err e
 	lines, size := []string{line}, len(line)
 	for quotes := strings.Count(line, `"`); quotes%2 == 1; {
 		next, err := d.in.peek(at + len(lines))
-		if size += len(next.text) + 1; errors.Is(err, io.EOF) || size > textfile.MaxLine {
+		if size += len(next.text) + 1; errors.Is(err, io.EOF) || size > textfile.MaxLine || len(lines) == MaxRowLines {
 			return nil, 0, errUnclosed
 		} else if err != nil {
 			return nil, 0, err

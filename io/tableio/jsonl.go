@@ -21,7 +21,7 @@ type jsonLines struct {
 
 func newJSONLines(in *lookahead) (*jsonLines, error) {
 	j := &jsonLines{in: in, columns: map[string]int{}}
-	for at := 0; at < keyLines || len(j.names) == 0; at++ {
+	for at := 0; at < keyLines || len(j.names) == 0 && in.has(at); at++ {
 		err := j.fields(at, func(name, _ string) {
 			if _, ok := j.columns[name]; !ok {
 				j.columns[name], j.names = len(j.names), append(j.names, name)
@@ -31,6 +31,8 @@ func newJSONLines(in *lookahead) (*jsonLines, error) {
 			break
 		} else if err != nil {
 			return nil, err
+		} else if len(j.names) > MaxColumns {
+			return nil, in.locate(in.units[at].line, errColumns)
 		}
 	}
 	return j, nil

@@ -35,9 +35,10 @@ func (l *lookahead) peek(at int) (unit, error) {
 	return l.units[at], nil
 }
 
+// has reports whether there is such a unit within reach, so that a search through blank lines ends.
 func (l *lookahead) has(at int) bool {
 	_, err := l.peek(at)
-	return err == nil
+	return err == nil && at < MaxRowLines
 }
 
 func (l *lookahead) drop(n int) {

@@ -7,6 +7,7 @@ package tableio
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"iter"
@@ -38,6 +39,14 @@ func FormatOf(name string) Format { return extensions[textfile.Ext(name)] }
 
 // sampleRows is how many rows with content decide what a file is.
 const sampleRows = 50
+
+// MaxRowLines limits the lines of one row, and MaxColumns the columns of a sheet or of JSONL.
+const (
+	MaxRowLines = 1 << 16
+	MaxColumns  = 1 << 12
+)
+
+var errColumns = fmt.Errorf("there are more columns than the limit of %d", MaxColumns)
 
 // Options says how to read a file. The zero value works it out from the name and the first rows.
 type Options struct {
@@ -184,7 +193,7 @@ func (r *Reader) Lines() (lines []string) {
 // Sample returns the next few rows that are not blank, and leaves them to be read.
 // If a fault cuts them short, it returns that too.
 func (r *Reader) Sample() (rows []Row, err error) {
-	for at := 0; len(rows) < sampleRows; {
+	for at := 0; len(rows) < sampleRows && at < MaxRowLines; {
 		cells, used, err := r.parse(at)
 		if errors.Is(err, io.EOF) {
 			break

@@ -1,6 +1,7 @@
 package tableio
 
 import (
+	"archive/zip"
 	"bytes"
 	"encoding/csv"
 	"math/rand/v2"
@@ -68,6 +69,7 @@ func TestFaultsNameTheirLine(t *testing.T) {
 		{"a.jsonl", "{\"a\":1}\n{\"a\":\n", "a.jsonl:2: JSONL"},
 		{"a.jsonl", "{\"a\":1}{\"a\":2}\n", "a.jsonl:1: JSONL"},
 		{"a.json", "[{\"a\":1}]", "a.json:1: JSONL"},
+		{"a.csv", "a,\"" + strings.Repeat("\n", MaxRowLines) + "\"\n", "a.csv:1: a cell opens a quote"},
 		{"a.xlsx", "a,b", "a.xlsx: cannot read this workbook"},
 		{"a.xls", "", "save it as .xlsx"},
 	} {
@@ -94,8 +96,8 @@ func TestWorkbook(t *testing.T) {
 		return data.String()
 	}
 	save("Data", "A1", "id", "text", "label")
-	want := []Row{row(1, "id", "text", "label"), row(2, "", "", ""), row(3, "7", "é\nx", "")}
-	got, err := readAll("a.xlsx", save("Data", "A3", 7, "é\nx"), Options{})
+	want := []Row{row(1, "id", "text", "label"), row(2, "", "", ""), row(3, "123456789012345", "é\nx", "")}
+	got, err := readAll("a.xlsx", save("Data", "A3", 123456789012345, "é\nx"), Options{})
 	if diff := cmp.Diff(want, got); err != nil || diff != "" {
 		t.Errorf("beside an empty sheet: %v\n%s", err, diff)
 	}
@@ -105,6 +107,20 @@ func TestWorkbook(t *testing.T) {
 	}
 	if got, err = readAll("a.xlsx", two, Options{Sheet: "data"}); err != nil || !cmp.Equal(want, got) {
 		t.Errorf("by name: %v, %v", got, err)
+	}
+	if _, err := readAll("a.xlsx", save("Data", "XFD4", "far"), Options{Sheet: "Data"}); err == nil || !strings.Contains(err.Error(), "a.xlsx:4: there are more columns") {
+		t.Errorf("too wide: got %v", err)
+	}
+}
+
+func TestWorkbookThatUnpacksTooFar(t *testing.T) {
+	var file bytes.Buffer
+	archive := zip.NewWriter(&file)
+	if _, err := archive.CreateRaw(&zip.FileHeader{Name: "xl/styles.xml", Method: zip.Deflate, UncompressedSize64: 1 << 30}); err != nil || archive.Close() != nil {
+		t.Fatal(err)
+	}
+	if _, err := readAll("a.xlsx", file.String(), Options{}); err == nil || !strings.Contains(err.Error(), "limit") {
+		t.Errorf("got %v", err)
 	}
 }
 

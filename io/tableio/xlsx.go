@@ -1,6 +1,7 @@
 package tableio
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -13,8 +14,8 @@ import (
 	"github.com/twinvec/twinvec/io/textfile"
 )
 
-// MaxWorkbook is the limit in bytes on a workbook once it is unpacked.
-const MaxWorkbook = 2 << 30
+// MaxWorkbook is the limit in bytes on a workbook's file. It may unpack as far as any archive.
+const MaxWorkbook = 512 << 20
 
 func (r *Reader) openWorkbook(fsys fs.FS, sheet string) error {
 	file, err := textfile.OpenBytes(fsys, r.Name)
@@ -22,7 +23,14 @@ func (r *Reader) openWorkbook(fsys fs.FS, sheet string) error {
 		return err
 	}
 	defer func() { _ = file.Close() }()
-	book, err := excelize.OpenReader(file, excelize.Options{UnzipSizeLimit: MaxWorkbook})
+	packed, err := io.ReadAll(io.LimitReader(file, MaxWorkbook+1))
+	if err != nil {
+		return err
+	} else if len(packed) > MaxWorkbook {
+		return textfile.Errorf(r.Name, 0, "the workbook is larger than the limit of %d MiB; save it as CSV", MaxWorkbook>>20)
+	}
+	limit := textfile.FreeBytes + textfile.MaxExpansion*int64(len(packed))
+	book, err := excelize.OpenReader(bytes.NewReader(packed), excelize.Options{UnzipSizeLimit: limit})
 	if err != nil {
 		return textfile.Errorf(r.Name, 0, "cannot read this workbook: %w", err)
 	}
@@ -44,6 +52,9 @@ func (r *Reader) openWorkbook(fsys fs.FS, sheet string) error {
 			return unit{}, io.EOF
 		}
 		cells, err := rows.Columns()
+		if len(cells) > MaxColumns {
+			err = errColumns
+		}
 		return unit{line: line, cells: cells}, r.in.locate(line, err)
 	}}
 	// A sheet leaves out the empty cells at the end of a row.

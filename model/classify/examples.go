@@ -19,9 +19,9 @@ const MaxLabels = 500
 // Example is a labelled text.
 type Example struct{ Label, Lang, Text string }
 
-// LabelKey returns one form for labels that differ only in letter case and spaces. It is empty for a blank label.
+// LabelKey returns one form for labels that differ only in letter case, width and spaces. It is empty for a blank label.
 func LabelKey(label string) string {
-	return cases.Fold().String(norm.NFC.String(tidy(label)))
+	return cases.Fold().String(norm.NFKC.String(tidy(label)))
 }
 
 func tidy(label string) string { return strings.Join(strings.Fields(label), " ") }
