@@ -118,6 +118,8 @@ type Definition struct {
 	Name, Summary string
 	// Multilingual models take more than two languages; Mono models take monolingual text.
 	Multilingual, Mono bool
+	// Published models have the PaperPreset.
+	Published bool
 	// Options are the settings that only this kind has.
 	Options []Option
 	// Defaults returns the best settings for the corpus. It looks at the preset,

@@ -70,8 +70,34 @@ func (d Definition) Resolve(given Settings, corpus Corpus) (Settings, error) {
 	return s, nil
 }
 
-// Check refuses options that this kind of model does not have, or that are out of range.
+// The largest settings, all far above real use.
+const (
+	MaxDim    = 4096
+	maxEpochs = 10_000
+	maxBatch  = 16_384
+	maxShards = 4096
+	maxRate   = 1e30
+)
+
+// Check refuses settings that are out of range, and those that this kind of model does not have.
 func (d Definition) Check(given Settings) error {
+	for _, setting := range []struct {
+		name        string
+		value, most float64
+	}{
+		{"dim", float64(given.Dim), MaxDim}, {"epochs", float64(given.Epochs), maxEpochs}, {"batch", float64(given.Batch), maxBatch},
+		{"rate", given.Rate, maxRate}, {"shards", float64(given.Shards), maxShards}, {"rounds", float64(given.Rounds), maxEpochs},
+	} {
+		if inRange := setting.value >= 0 && setting.value <= setting.most; !inRange {
+			return fmt.Errorf("--%s is %v, but must be above 0 and within the limit of %v", setting.name, setting.value, setting.most)
+		}
+	}
+	if given.Preset != "" && given.Preset != PaperPreset {
+		return fmt.Errorf("there is no preset %q; the only one is %s", given.Preset, PaperPreset)
+	}
+	if given.Preset == PaperPreset && !d.Published {
+		return fmt.Errorf("model %s is from no paper: give --preset %s together with a --model that is", d.Name, PaperPreset)
+	}
 	var names []string
 	for _, option := range d.Options {
 		names = append(names, option.Name)

@@ -39,7 +39,7 @@ type Manifest struct {
 	// Exports are the LANG.vec files, for other tools.
 	Exports []checked.File `json:"exports"`
 	// Report names report.html and its pictures.
-	Report []string `json:"report,omitempty"`
+	Report      []string              `json:"report,omitempty"`
 	Classifiers map[string]Classifier `json:"classifiers,omitempty"`
 }
 
@@ -47,6 +47,9 @@ type Manifest struct {
 type Training struct {
 	// Run is a hash of all that the vectors depend on.
 	Run string `json:"run"`
+	// Request is a hash of the inputs and of what the user chose, and Options are the options among that.
+	Request string             `json:"request"`
+	Options map[string]float64 `json:"chosen_options,omitempty"`
 	// From is the id of the model that this one continues.
 	From   string  `json:"from,omitempty"`
 	Kernel string  `json:"kernel"`
@@ -55,8 +58,6 @@ type Training struct {
 	Epochs []Epoch `json:"epochs"`
 	// Scores are in percent, such as "held-out retrieval" and "cldc en-fr".
 	Scores map[string]float64 `json:"scores"`
-	// Evaluated is a hash of the labelled documents behind the CLDC scores.
-	Evaluated string `json:"evaluated,omitempty"`
 	// PairsPerSecond is pairs trained over the rounds' wall time, checkpoints included.
 	PairsPerSecond float64 `json:"pairs_per_second"`
 }

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/twinvec/twinvec/io/checked"
 	"github.com/twinvec/twinvec/model"
 	"github.com/twinvec/twinvec/model/space"
@@ -52,6 +54,9 @@ func load(fsys fs.FS, manifest Manifest) (*Model, error) {
 	for name, c := range manifest.Classifiers {
 		data, err := c.File.Read(fsys, nil)
 		m.classifiers[name] = loaded{data, err}
+	}
+	if err := manifest.Tokeniser.Check(); err != nil {
+		return m, err
 	}
 	data, err := manifest.Vectors.Read(fsys, nil)
 	if err != nil {
@@ -104,14 +109,44 @@ func (m *Model) Export(fsys fs.FS) (*model.Export, error) {
 	return &model.Export{Space: m.Space, Weights: tables}, nil
 }
 
-// Verify checks every file of the model against its checksum.
-func (m Manifest) Verify(fsys fs.FS) error {
-	for _, file := range slices.Concat(m.contentFiles(), m.Exports) {
-		if err := file.Copy(io.Discard, fsys); err != nil {
+// ReadVerified reads the manifest, and checks every file of the model against its checksum.
+func ReadVerified(fsys fs.FS) (Manifest, error) {
+	for {
+		m, err := ReadManifest(fsys)
+		if err != nil {
+			return m, err
+		}
+		if err = verify(fsys, slices.Concat(m.contentFiles(), m.Exports)); err == nil || !superseded(fsys, m) {
+			return m, err
+		}
+	}
+}
+
+// VerifyWeights checks the files that only training can make again.
+func (m Manifest) VerifyWeights(fsys fs.FS) error {
+	return verify(fsys, []checked.File{m.Vectors, m.Weights})
+}
+
+// VerifyExports checks the files for people and other tools, which Publish can make again.
+func (m Manifest) VerifyExports(fsys fs.FS) error {
+	for _, name := range m.Report {
+		if _, err := fs.Stat(fsys, name); err != nil {
 			return err
 		}
 	}
-	return nil
+	// An interrupted commit has left the earlier version of some file in place.
+	if waiting, _ := fs.Glob(fsys, pending+"*"); len(waiting) > 0 {
+		return fmt.Errorf("%s has not been published", waiting[0])
+	}
+	return verify(fsys, m.Exports)
+}
+
+func verify(fsys fs.FS, files []checked.File) error {
+	var readers errgroup.Group
+	for _, file := range files {
+		readers.Go(func() error { return file.Copy(io.Discard, fsys) })
+	}
+	return readers.Wait()
 }
 
 // contentFiles lists the files that are named by their checksum.

@@ -41,8 +41,14 @@ func Of[T Element](name string, data []T, shape ...int) Tensor {
 	if shape == nil {
 		shape = []int{len(data)}
 	}
-	dtype, size := typeOf[T]()
-	return Tensor{name, dtype, shape, unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(data))), len(data)*size)}
+	dtype, _ := typeOf[T]()
+	return Tensor{name, dtype, shape, Bytes(data)}
+}
+
+// Bytes views data as the bytes that a file holds.
+func Bytes[T Element](data []T) []byte {
+	var element T
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(data))), len(data)*int(unsafe.Sizeof(element)))
 }
 
 func typeOf[T Element]() (name string, size int) {

@@ -30,9 +30,10 @@ var reconstructions = [2][2]string{{"x-from-x", "y-from-x"}, {"x-from-y", "y-fro
 
 // Definition describes the model to the dataflow.
 var Definition = model.Definition{
-	Name:    "bae",
-	Summary: "the bag-of-words autoencoder of Lauly, Boulanger and Larochelle (2014)",
-	Mono:    true,
+	Name:      "bae",
+	Summary:   "the bag-of-words autoencoder of Lauly, Boulanger and Larochelle (2014)",
+	Published: true,
+	Mono:      true,
 	Options: []model.Option{
 		{Name: reconstructions[0][0], Help: "weight of rebuilding the first language (by code) from itself", Default: 1, Max: 100},
 		{Name: reconstructions[0][1], Help: "weight of rebuilding the second language from the first", Default: 1, Max: 100},

@@ -21,8 +21,9 @@ import (
 
 // Definition describes the model to the dataflow.
 var Definition = model.Definition{
-	Name:    "bivae",
-	Summary: "the bilingual variational autoencoder of Wei and Deng (2017)",
+	Name:      "bivae",
+	Summary:   "the bilingual variational autoencoder of Wei and Deng (2017)",
+	Published: true,
 	Options: []model.Option{
 		{Name: "hidden", Help: "units of each LSTM", Default: 200, Min: 1, Max: 1024},
 		{Name: "lookup", Help: "width of the encoders' lookup tables", Default: 128, Min: 1, Max: 1024},

@@ -1,0 +1,120 @@
+package pipelines
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/twinvec/twinvec/io/modelio"
+	"github.com/twinvec/twinvec/io/workio"
+	"github.com/twinvec/twinvec/model/evaluation"
+	"github.com/twinvec/twinvec/model/kernel"
+	"github.com/twinvec/twinvec/transforms"
+	"github.com/twinvec/twinvec/transforms/prepare"
+	"github.com/twinvec/twinvec/transforms/storage"
+	"github.com/twinvec/twinvec/transforms/train"
+)
+
+const (
+	// scratchDir is the evaluation's part of the work folder, and evaluationName keeps its last results.
+	scratchDir     = "evaluating"
+	evaluationName = "evaluation.json"
+)
+
+func (j *trainJob) planEvaluation(langs []string) (err error) {
+	if j.Evaluation.Empty() {
+		return nil
+	}
+	if j.evaluation, err = PlanEvaluation(j.ctx, j.env, j.Evaluation); err != nil {
+		return err
+	}
+	return j.evaluation.CheckLanguages(langs)
+}
+
+// storedEvaluation is the results for the model and documents that Key is a hash of.
+type storedEvaluation struct {
+	Key     string
+	Results evaluation.Results
+}
+
+func (j *trainJob) evaluate() (err error) {
+	if j.evaluation == nil {
+		return nil
+	}
+	manifest, err := modelio.ReadManifest(storage.Dir(j.ctx, j.trained))
+	if err != nil {
+		return err
+	}
+	var paths []string
+	for _, path := range j.evaluation.paths() {
+		paths = append(paths, *path)
+	}
+	// A folder of documents has no fingerprint, and is evaluated every time.
+	documents, unhashable := prepare.Fingerprint(storage.Paths(j.ctx), paths)
+	key := workio.Key(manifest.ID, j.evaluation.params, documents)
+	if stored, err := workio.ReadManifest[storedEvaluation](j.work, evaluationName); errors.Join(err, unhashable) == nil && stored.Key == key {
+		j.result.Evaluation = stored.Results
+		j.reuse("the evaluation")
+		return nil
+	}
+	// The name is the kind of model, not the folder's, so that the report does not depend on where it lies.
+	candidate := Candidate{Name: j.Settings.Model, Folder: j.trained}
+	if j.result.Evaluation, err = j.evaluation.Run(j.ctx, j.env, storage.Join(j.Work, scratchDir), candidate); err != nil {
+		return err
+	}
+	j.evaluated = true
+	return workio.WriteManifest(j.work, evaluationName, storedEvaluation{key, j.result.Evaluation})
+}
+
+// worseBy is the fall in held-out retrieval, in points, that is refused however many pairs there are.
+const worseBy = 15
+
+// checkNotWorse refuses a model that is far worse than the one it would replace.
+func (j *trainJob) checkNotWorse() error {
+	if j.Force || !j.isNew() || j.old.ID == "" {
+		return nil
+	}
+	fresh, err := modelio.ReadManifest(storage.Dir(j.ctx, j.trained))
+	score, measured := fresh.Scores[train.RetrievalScore]
+	if err != nil || !measured {
+		return err
+	}
+	bar, basis, err := j.oldRetrieval()
+	if err != nil {
+		return err
+	}
+	// Three standard errors of a share near a half.
+	noise := 150 / math.Sqrt(float64(j.corpus.HeldOutCount))
+	// Pairs that are no translations defeat the old model too, so its own record also counts.
+	if record := j.old.Scores[train.RetrievalScore]; score < record/2 && record > bar {
+		bar, basis = record, "its own"
+	}
+	if bar-score <= max(worseBy, noise) {
+		return nil
+	}
+	return fmt.Errorf("the new model finds the translation of %.1f%% of the held-out sentences, and the one in %s finds %.1f%% of %s, so that one stays: check the corpus, or replace it with --force",
+		score, j.Out, bar, basis)
+}
+
+// oldRetrieval tries the model in Out on this run's held-out pairs. A damaged one sets no bar.
+func (j *trainJob) oldRetrieval() (percent float64, basis string, err error) {
+	heldOut, err := workio.ReadManifest[[]workio.HeldOutPair](j.work, j.corpus.HeldOut)
+	if err != nil {
+		return 0, "", err
+	}
+	old, damage := j.load(j.Out)
+	if damage != nil {
+		return 0, "", j.ctx.Err()
+	}
+	percent, err = train.Retrieval(j.ctx, kernel.NewTeam(j.env.Threads), old.Space, heldOut)
+	return percent, "them", err
+}
+
+// load shares a model with the DoFns of this process, so that it is in memory once.
+func (j *trainJob) load(folder string) (*modelio.Model, error) {
+	ref, _, err := transforms.PinModel(j.ctx, folder)
+	if err != nil {
+		return nil, err
+	}
+	return ref.Load(j.ctx)
+}

@@ -1,0 +1,75 @@
+package pipelines
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"path/filepath"
+	"reflect"
+
+	"github.com/twinvec/twinvec/io/modelio"
+	"github.com/twinvec/twinvec/io/reportio"
+	"github.com/twinvec/twinvec/transforms/storage"
+)
+
+// publish brings the model folder up to date, and leaves it untouched if it is.
+func (j *trainJob) publish() error {
+	source := storage.Dir(j.ctx, j.trained)
+	manifest, err := modelio.ReadManifest(source)
+	if err != nil {
+		return err
+	}
+	j.describe(&manifest)
+	exported := !j.isNew() && j.old.VerifyExports(j.out) == nil
+	if j.result.Manifest = manifest; exported && !j.evaluated && reflect.DeepEqual(manifest, j.old) {
+		return nil
+	}
+	trained, err := j.load(j.trained)
+	if err != nil {
+		return err
+	}
+	release := modelio.Release{Manifest: manifest}
+	if !exported {
+		release.Source, release.Space = source, trained.Space
+	}
+	if release.Report, err = reportio.Render(j.ctx, &manifest, trained.Space, j.result.Evaluation); err != nil {
+		return err
+	}
+	if err := j.ctx.Err(); err != nil {
+		return err
+	}
+	if j.result.Manifest, err = modelio.Publish(j.out, release); err != nil {
+		return fmt.Errorf("--out %s: %w", j.Out, err)
+	}
+	return nil
+}
+
+// describe adds to a trained model's manifest what only the driver knows.
+func (j *trainJob) describe(m *modelio.Manifest) {
+	m.Request, m.Classifiers = j.request(), j.old.Classifiers
+	if j.isNew() {
+		m.From = j.from.ID
+	}
+	if len(j.Settings.Options) > 0 {
+		m.Options = j.Settings.Options
+	}
+	m.Inputs = nil
+	m.Counts = modelio.Counts{
+		Dropped: maps.Clone(j.corpus.Dropped), HeldOut: j.corpus.HeldOutCount, Trained: j.corpus.Size.Pairs, Mono: j.corpus.Size.Mono,
+	}
+	for _, in := range j.prepared.Inputs {
+		input := modelio.Input{Langs: in.Source.Langs, Fingerprint: in.Fingerprint, Read: in.Read}
+		for _, name := range in.Source.Paths {
+			input.Names = append(input.Names, path.Base(filepath.ToSlash(name)))
+		}
+		m.Inputs = append(m.Inputs, input)
+		m.Counts.Read += in.Read
+		for reason, n := range in.Dropped {
+			m.Counts.Dropped[reason] += n
+		}
+	}
+	for _, row := range j.result.Evaluation.CLDC {
+		m.Scores[fmt.Sprintf("cldc %s-%s", row.From, row.To)] = row.Accuracy.Value
+		m.Scores[fmt.Sprintf("majority baseline %s-%s", row.From, row.To)] = row.Majority.Value
+	}
+}

@@ -1,0 +1,122 @@
+package prepare
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"strings"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
+
+	"github.com/twinvec/twinvec/io/bitextio"
+	"github.com/twinvec/twinvec/io/checked"
+	"github.com/twinvec/twinvec/io/workio"
+	"github.com/twinvec/twinvec/transforms/internal/stage"
+	"github.com/twinvec/twinvec/transforms/storage"
+)
+
+func init() {
+	register.DoFn2x2[context.Context, bitextio.Source, Input, error](&tokeniseFn{})
+}
+
+// Input is a source after tokenising.
+type Input struct {
+	Source bitextio.Source
+	// Fingerprint is a hash of the source's files, and Key names its folder of tokens.
+	Fingerprint, Key string
+	// Reused says that an earlier run had tokenised the same content.
+	Reused bool
+	Tally
+}
+
+// Tally accounts for a source's pairs.
+type Tally struct {
+	Read, Kept int64
+	// Dropped is by reason. It leaves out the Slips, which are among the Kept.
+	Dropped map[string]int64
+	Slips   []Slip
+}
+
+// Slip is a stretch of pairs whose sides are out of step.
+type Slip struct{ FirstLine, LastLine, Pairs int }
+
+// tokens is the manifest of a tokenised source.
+type tokens struct {
+	Tally
+	// Langs are sorted, and the sides are in their order.
+	Langs    []string
+	Segments []segmentFile
+	// Runs are the candidates for holding out.
+	Runs []run
+	// Top holds each side's most frequent words, for the check of its language.
+	Top [2]map[string]float64
+
+	// endsInSlip says that the last slip may go on in the next segment.
+	endsInSlip bool
+}
+
+type segmentFile struct {
+	checked.File
+	// Slipped lists the ranges of pairs that are out of step.
+	Slipped [][2]int
+}
+
+func tokensManifest(key string) string { return path.Join(workio.TokensDir, key, workio.ManifestName) }
+
+type tokeniseFn struct{ Params }
+
+func (fn *tokeniseFn) ProcessElement(ctx context.Context, source bitextio.Source) (Input, error) {
+	paths, folder := storage.Paths(ctx), stage.Folder(ctx, fn.Work)
+	sum, err := Fingerprint(paths, source.Paths)
+	if err != nil {
+		return Input{}, err
+	}
+	reading := source
+	reading.Paths = nil // a file that has moved is still the same file
+	in := Input{Source: source, Fingerprint: sum, Key: workio.Key(sum, reading, fn.Tokeniser)}
+	manifest, err := workio.ReadManifest[tokens](folder, tokensManifest(in.Key))
+	if in.Reused = err == nil; errors.Is(err, fs.ErrNotExist) {
+		if manifest, err = fn.tokenise(ctx, in); err == nil {
+			err = workio.WriteManifest(folder, tokensManifest(in.Key), manifest)
+		}
+	}
+	in.Tally = manifest.Tally
+	return in, err
+}
+
+func (fn *tokeniseFn) tokenise(ctx context.Context, in Input) (tokens, error) {
+	paths := storage.Paths(ctx)
+	w := newSegmenter(ctx, fn.Params, path.Join(workio.TokensDir, in.Key), in.Source.Langs)
+	manifest, err := w.finish(bitextio.Read(paths, in.Source, w.add))
+	if ctx.Err() != nil {
+		return manifest, ctx.Err()
+	}
+	// Checked after a failure too: a file that is still landing looks truncated, and this is the true cause.
+	if after, _ := Fingerprint(paths, in.Source.Paths); after != in.Fingerprint {
+		return manifest, fmt.Errorf("%s changed while it was read: run again once it has been written in full", in.Source.Name())
+	}
+	return manifest, err
+}
+
+// Fingerprint hashes files by their content alone, so that an edit which keeps size and time is seen.
+func Fingerprint(paths fs.FS, names []string) (string, error) {
+	var sums []string
+	for _, name := range names {
+		file, err := checked.Describe(name, func(w io.Writer) error {
+			f, err := paths.Open(name)
+			if err != nil {
+				return err
+			}
+			_, err = io.Copy(w, f)
+			return errors.Join(err, f.Close())
+		})
+		if err != nil {
+			return "", err
+		}
+		sums = append(sums, file.Checksum)
+	}
+	return strings.Join(sums, "-"), nil
+}

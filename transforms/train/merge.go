@@ -1,0 +1,97 @@
+package train
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
+
+	"github.com/twinvec/twinvec/io/checked"
+	"github.com/twinvec/twinvec/io/workio"
+	"github.com/twinvec/twinvec/model/optim"
+	"github.com/twinvec/twinvec/transforms/internal/stage"
+)
+
+func init() {
+	register.DoFn4x1[context.Context, int, func(*change) bool, func(Block), error](&mergeFn{})
+}
+
+// mergeFn is the reduce: it applies all shards' changes to one block, in shard order.
+type mergeFn struct {
+	Step
+	// Memory that is reused from block to block.
+	values, velocity []byte
+	shards           [][]byte
+}
+
+func (fn *mergeFn) ProcessElement(ctx context.Context, index int, group func(*change) bool, emit func(Block)) error {
+	changes := stage.Collect(group)
+	if changes[0].Whole {
+		emit(Block{Index: index, Values: changes[0].File})
+		return nil
+	}
+	previous, due, err := fn.due(ctx)
+	if !due {
+		return err
+	}
+	var old Block // a pass starts from zero
+	if !fn.isPass() {
+		old = previous.Blocks[index]
+	}
+	slices.SortFunc(changes, func(a, b change) int { return cmp.Compare(a.Shard, b.Shard) })
+	merged, err := fn.merge(ctx, index, old, changes)
+	if err = cmp.Or(err, ctx.Err()); err == nil {
+		emit(merged)
+	}
+	return err
+}
+
+func (fn *mergeFn) merge(ctx context.Context, index int, old Block, changes []change) (merged Block, err error) {
+	folder, layout, team := stage.Folder(ctx, fn.Work), changes[0].Layout, stage.Team(fn.Threads)
+	fn.shards = slices.Grow(fn.shards[:0], len(changes))[:len(changes)]
+	byShard := make([][]optim.Change, len(changes))
+	err = stage.Each(team, len(changes), func(i, _ int) (err error) {
+		byShard[i], err = layout.ReadChanges(folder, changes[i].File, &fn.shards[i])
+		return err
+	})
+	if err != nil {
+		return merged, err
+	}
+	readOrZero := func(file checked.File, buffer *[]byte, wanted func(optim.Rule) bool) (workio.Block, error) {
+		if file.Name != "" {
+			return layout.ReadBlock(folder, file, buffer)
+		}
+		block := make(workio.Block, len(layout))
+		for i, table := range layout {
+			if from, to := layout.Span(i, index); wanted(table.Merge) {
+				block[i] = make([]float32, to-from)
+			}
+		}
+		return block, nil
+	}
+	values, err := readOrZero(old.Values, &fn.values, func(optim.Rule) bool { return true })
+	if err != nil {
+		return merged, err
+	}
+	velocity, err := readOrZero(old.Velocity, &fn.velocity, func(rule optim.Rule) bool { return rule.Momentum != 0 })
+	if err != nil {
+		return merged, err
+	}
+	team.Run(len(layout), func(i, _ int) {
+		var ofTable []optim.Change
+		for _, shard := range byShard {
+			ofTable = append(ofTable, shard[i])
+		}
+		if len(velocity[i]) == 0 {
+			velocity[i] = nil
+		}
+		layout[i].Merge.Merge(values[i], velocity[i], layout[i].Cols, ofTable)
+	})
+	merged.Index = index
+	if merged.Values, err = values.Write(folder, fn.file("%d.block", index)); err != nil {
+		return merged, err
+	}
+	merged.Velocity, err = velocity.Write(folder, fn.file("%d.velocity", index))
+	return merged, err
+}

@@ -1,0 +1,115 @@
+package train
+
+import (
+	"context"
+	"slices"
+	"sync/atomic"
+
+	"github.com/twinvec/twinvec/io/workio"
+	"github.com/twinvec/twinvec/model"
+	"github.com/twinvec/twinvec/model/kernel"
+	"github.com/twinvec/twinvec/model/optim"
+	"github.com/twinvec/twinvec/transforms/internal/stage"
+)
+
+// replica is a run's model in one process. It outlives its bundle, so that the
+// next step need not read back the state that this process has just written.
+type replica struct {
+	work, run  string
+	corpus     workio.Corpus
+	definition model.Definition
+	spec       model.Spec
+	team       *kernel.Team
+	windows    windowReader
+
+	model model.Model
+	// holds is the state that the model's tables equal, or nil.
+	holds []Block
+	// base is a copy of that state, against which one of several shards finds its change.
+	base    []model.Table
+	hasBase bool
+
+	// Scratch memory for each thread.
+	buffers [][]byte
+	changes [][]optim.Change
+}
+
+// spare is the replica that no bundle is using. Bundles that run at the same time each make their own.
+var spare atomic.Pointer[replica]
+
+// withReplica lends a replica of the run to use.
+func (p Params) withReplica(ctx context.Context, use func(*replica) error) (err error) {
+	r := spare.Swap(nil)
+	if r == nil || r.work != p.Work || r.run != p.Key {
+		r = &replica{work: p.Work, run: p.Key, team: stage.Team(p.Threads)}
+		r.buffers, r.changes = make([][]byte, r.team.Threads()), make([][]optim.Change, r.team.Threads())
+		if r.definition, err = Lookup(p.Settings.Model); err != nil {
+			return err
+		}
+		if r.corpus, err = workio.ReadManifest[workio.Corpus](stage.Folder(ctx, p.Work), workio.CorpusManifest(p.Corpus)); err != nil {
+			return err
+		}
+		if r.spec, err = p.spec(ctx, r.corpus); err != nil {
+			return err
+		}
+	}
+	if err = use(r); err == nil {
+		spare.Store(r)
+	}
+	return err
+}
+
+// load makes the model's tables equal a state.
+func (r *replica) load(ctx context.Context, state State) (err error) {
+	if r.model == nil {
+		if r.model, err = r.definition.New(r.spec); err != nil {
+			return err
+		}
+	}
+	if slices.Equal(r.holds, state.Blocks) {
+		return nil
+	}
+	r.holds, r.hasBase = state.Blocks, false
+	return r.read(ctx, state, r.model.Tables())
+}
+
+// loadBase is load for one of several shards, which also needs the base.
+func (r *replica) loadBase(ctx context.Context, state State) error {
+	if err := r.load(ctx, state); err != nil || r.hasBase {
+		return err
+	}
+	tables := r.model.Tables()
+	if r.base == nil {
+		r.base = allocate(state.Layout)
+	}
+	r.team.Run(len(tables), func(i, _ int) { copy(r.base[i].Data, tables[i].Data) })
+	r.hasBase = true
+	return nil
+}
+
+// read fills tables from a state's blocks.
+func (r *replica) read(ctx context.Context, state State, tables []model.Table) error {
+	return stage.Each(r.team, len(state.Blocks), func(i, thread int) error {
+		block, err := state.Layout.ReadBlock(stage.Folder(ctx, r.work), state.Blocks[i].Values, &r.buffers[thread])
+		if err != nil {
+			return err
+		}
+		for table, view := range state.Layout.View(tables, i) {
+			copy(view, block[table])
+		}
+		return nil
+	})
+}
+
+// readSums returns the tables of a pass, or nil before the first.
+func (r *replica) readSums(ctx context.Context, state State) ([]model.Table, error) {
+	sums := allocate(state.Layout)
+	return sums, r.read(ctx, state, sums)
+}
+
+func allocate(layout workio.Layout) (tables []model.Table) {
+	for _, t := range layout {
+		tables = append(tables, model.NewTable(t.Name, t.Rows, t.Cols, t.Merge))
+	}
+	return tables
+}
