@@ -43,6 +43,9 @@ func defaults(given model.Settings, corpus model.Corpus) model.Settings {
 	if given.Preset == model.PaperPreset {
 		best.Dim, best.Batch, best.Rate = 40, 128, 0.005
 	}
+	if given.Shards > 1 {
+		best.Rounds = 4
+	}
 	return best
 }
 
