@@ -103,6 +103,17 @@ func refit(ctx context.Context, env Env, folder string, stored []byte, s *space.
 	return r.fit(ctx, env, s)
 }
 
+// moveRecipe returns a classifier's recipe as another model folder must hold it.
+func moveRecipe(ctx context.Context, stored []byte, from, to string) []byte {
+	var r recipe
+	if err := json.Unmarshal(stored, &r); err != nil || r.Version > recipeVersion || r.Path == "" {
+		return nil
+	}
+	r.Path = relativePath(ctx, to, storage.Join(realPath(from), r.Path))
+	moved, _ := json.Marshal(r) // It came from JSON, so it goes back.
+	return moved
+}
+
 func (d Documents) fit(ctx context.Context, env Env, s *space.Space) ([]byte, classify.Report, error) {
 	examples, err := d.examples(ctx, env, s)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -148,9 +149,12 @@ func (j *trainJob) tellPrepared(took time.Duration) {
 		if input.Reused {
 			reused++
 		}
+		var stretches []string
 		for _, slip := range input.Slips {
-			j.env.logf("%s: the sides are out of step from %s %d to %d; those %d pairs are dropped",
-				input.Source.Name(), input.Source.Unit(), slip.FirstLine, slip.LastLine, slip.Pairs)
+			stretches = append(stretches, fmt.Sprintf("%d to %d", slip.FirstLine, slip.LastLine))
+		}
+		if len(stretches) > 0 {
+			j.env.logf("%s: dropped as out of step: %ss %s", input.Source.Name(), input.Source.Unit(), strings.Join(stretches, ", "))
 		}
 	}
 	if reused > 0 {

@@ -2,13 +2,16 @@ package pipelines
 
 import (
 	"fmt"
+	"io"
 	"maps"
 	"path"
 	"path/filepath"
 	"reflect"
+	"slices"
 
 	"github.com/twinvec/twinvec/io/modelio"
 	"github.com/twinvec/twinvec/io/reportio"
+	"github.com/twinvec/twinvec/model/space"
 	"github.com/twinvec/twinvec/transforms/storage"
 )
 
@@ -32,6 +35,11 @@ func (j *trainJob) publish() error {
 	if !exported {
 		release.Source, release.Space = source, trained.Space
 	}
+	if j.isNew() {
+		if release.Classifiers, err = j.refit(&release.Manifest, trained.Space); err != nil {
+			return err
+		}
+	}
 	if release.Report, err = reportio.Render(j.ctx, &manifest, trained.Space, j.result.Evaluation); err != nil {
 		return err
 	}
@@ -42,6 +50,30 @@ func (j *trainJob) publish() error {
 		return fmt.Errorf("--out %s: %w", j.Out, err)
 	}
 	return nil
+}
+
+// refit fits the classifiers of Out, and of the model that is continued, on the new vectors.
+// Those that cannot be fitted stay in the manifest, stale.
+func (j *trainJob) refit(m *modelio.Manifest, s *space.Space) (map[string][]byte, error) {
+	m.Classifiers = map[string]modelio.Classifier{}
+	maps.Copy(m.Classifiers, j.old.Classifiers)
+	for name, c := range j.from.Classifiers {
+		if _, own := m.Classifiers[name]; own {
+			continue
+		}
+		if err := j.out.Write(c.File.Name, func(w io.Writer) error { return c.File.Copy(w, storage.Dir(j.ctx, j.From)) }); err != nil {
+			return nil, fmt.Errorf("--from %s: %w", j.From, err)
+		}
+		c.Recipe = moveRecipe(j.ctx, c.Recipe, j.From, j.Out)
+		m.Classifiers[name] = c
+	}
+	refitted, stale, err := Refit(j.ctx, j.env, j.Out, m.Classifiers, s)
+	for _, name := range slices.Sorted(maps.Keys(stale)) {
+		if m.Classifiers[name].Model != m.ID {
+			j.warn("classifier %q is kept but stale (%v): run twinvec fit", name, stale[name])
+		}
+	}
+	return refitted, err
 }
 
 // describe adds to a trained model's manifest what only the driver knows.
