@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -117,16 +118,19 @@ func (f *translateFlags) run(ctx context.Context, a *app, folder string, words [
 
 // answerStdin hands over whatever lines have arrived: one at a time from a person, thousands from a file.
 func answerStdin(ctx context.Context, encoding string, answer func(words []string) error) error {
-	lines := make(chan string, wordsPerBatch)
-	var readErr error
+	// textfile.Open would wait for enough bytes to tell a compressed stream.
+	text, err := textfile.Decode(os.Stdin, "stdin", encoding)
+	if err != nil {
+		return err
+	}
+	scanner, lines := textfile.NewScanner(text, "stdin"), make(chan string, wordsPerBatch)
 	go func() {
 		defer close(lines)
-		readErr = textfile.Lines(storage.Paths(ctx), storage.Stdin, encoding, func(_ int, line []byte) error {
-			if word := strings.TrimSpace(string(line)); word != "" {
+		for scanner.Scan() {
+			if word := strings.TrimSpace(string(scanner.Bytes())); word != "" {
 				lines <- word
 			}
-			return nil
-		})
+		}
 	}()
 	for {
 		select {
@@ -134,7 +138,7 @@ func answerStdin(ctx context.Context, encoding string, answer func(words []strin
 			return ctx.Err()
 		case first, more := <-lines:
 			if !more {
-				return readErr
+				return scanner.Err()
 			}
 			words := []string{first}
 			for range len(lines) {

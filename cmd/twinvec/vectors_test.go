@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/twinvec/twinvec/internal/testenv"
 	"github.com/twinvec/twinvec/internal/testmodel"
@@ -57,6 +58,8 @@ func TestTranslateAnswersBeforeStdinEndsAndStopsOnInterrupt(t *testing.T) {
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
+	// A command that waits for more input must fail the test, not hang it.
+	defer time.AfterFunc(time.Minute, func() { _ = cmd.Process.Kill() }).Stop()
 	_, _ = fmt.Fprintln(stdin, "cat")
 	lines := bufio.NewScanner(stdout)
 	if !lines.Scan() || !lines.Scan() || !strings.HasPrefix(lines.Text(), "cat\t1\tchat\t") {
