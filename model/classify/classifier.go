@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/twinvec/twinvec/model/kernel"
+	"github.com/twinvec/twinvec/model/space"
 )
 
 // DefaultName is the name under which a model keeps a classifier that was given none.
@@ -14,14 +15,17 @@ type Classifier struct {
 	p        parameters
 	reader   *reader
 	spelling spelling
-	// dimensions lists the rows of p.Vector.
-	dimensions []int32
+	// subwords has class scores in place of the space's n-gram vectors, so it composes an unknown word's scores.
+	subwords *space.Subwords
 }
 
 func newClassifier(r *reader, p parameters) *Classifier {
 	c := &Classifier{p: p, reader: r, spelling: newSpelling(p.Grams)}
-	for i := range r.space.Dim {
-		c.dimensions = append(c.dimensions, int32(i))
+	if s, dim := r.space.Subwords, r.space.Dim; s != nil && len(s.Keys) > 0 {
+		scores := space.NewMatrix(len(s.Keys), len(p.Labels))
+		kernel.Mul(scores, kernel.Dense(len(s.Keys), dim, s.Rows), kernel.Dense(dim, len(p.Labels), p.Vector), 0)
+		folded := *s
+		folded.Rows, c.subwords = scores.Data, &folded
 	}
 	return c
 }
@@ -63,19 +67,15 @@ func (c *Classifier) Predict(lang, text string) (Prediction, error) {
 func (c *Classifier) score(d *document) []float32 {
 	d.scores = append(d.scores[:0], c.p.Bias...)
 	kernel.Gather(d.scores, c.p.Words[d.language], d.IDs, d.weights)
-	if len(d.unknown) == 0 {
-		return d.scores
-	}
-	clear(d.vector)
+	d.composed = slices.Grow(d.composed[:0], len(d.scores))[:len(d.scores)]
 	d.features.reset()
 	for i, word := range d.unknown {
 		word, weight := string(word), d.weights[len(d.IDs)+i]
 		c.spelling.addTo(&d.features, &d.keys, word, weight)
-		if subwords := c.reader.space.Subwords; subwords != nil && subwords.Compose(d.composed, word) {
-			kernel.Axpy(d.vector, weight, d.composed)
+		if c.subwords != nil && c.subwords.Compose(d.composed, word) {
+			kernel.Axpy(d.scores, weight, d.composed)
 		}
 	}
 	kernel.Gather(d.scores, c.p.Spelling, d.features.columns, d.features.values)
-	kernel.Gather(d.scores, c.p.Vector, c.dimensions, d.vector)
 	return d.scores
 }

@@ -54,7 +54,7 @@ func newReader(s *space.Space) *reader {
 			Language:   l,
 			statistics: sync.OnceValue(func() statistics { return statisticsOf(l) }),
 			documents: sync.Pool{New: func() any {
-				return &document{Bag: s.NewBag(l), language: i, vector: make([]float32, s.Dim), composed: make([]float32, s.Dim)}
+				return &document{Bag: s.NewBag(l), language: i}
 			}},
 		})
 	}
@@ -71,9 +71,9 @@ type document struct {
 	weights []float32
 	unknown [][]byte
 
-	vector, composed, scores []float32
-	keys                     []uint32
-	features                 row
+	composed, scores []float32
+	keys             []uint32
+	features         row
 }
 
 // read returns a document, which goes back through release. It is in the language
