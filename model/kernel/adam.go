@@ -18,6 +18,23 @@ func adamGo(weights, mean, square, gradient []float32, rate, beta1, beta2, epsil
 	}
 }
 
+// AdamRows is Adam on some rows of a table, with a row of gradients for each.
+// A row of moments holds a row's mean and then its square.
+func AdamRows(table, moments, gradients []float32, cols int, rows []int32, rate, beta1, beta2, epsilon float32) {
+	size := extent(rows) * cols
+	need(size, table)
+	need(2*size, moments)
+	need(len(rows)*cols, gradients)
+	adamRows(table, moments, gradients, cols, rows, rate, beta1, beta2, epsilon)
+}
+
+func adamRowsGo(table, moments, gradients []float32, cols int, rows []int32, rate, beta1, beta2, epsilon float32) {
+	for i, row := range rows {
+		at := int(row) * cols
+		adamGo(table[at:at+cols], moments[2*at:], moments[2*at+cols:], gradients[i*cols:], rate, beta1, beta2, epsilon)
+	}
+}
+
 // flush returns zero for a denormal, which a decaying value would otherwise stay at, slowly.
 func flush(x float32) float32 {
 	const exponent = 0xff << 23

@@ -22,6 +22,23 @@ func adam(weights, mean, square, gradient []float32, rate, beta1, beta2, epsilon
 }
 
 //go:noescape
+func adamRowsAVX512(table, moments, gradients []float32, cols int, rows []int32, rate, beta1, beta2, epsilon float32)
+
+//go:noescape
+func adamRowsAVX2(table, moments, gradients []float32, cols int, rows []int32, rate, beta1, beta2, epsilon float32)
+
+func adamRows(table, moments, gradients []float32, cols int, rows []int32, rate, beta1, beta2, epsilon float32) {
+	switch path {
+	case avx512:
+		adamRowsAVX512(table, moments, gradients, cols, rows, rate, beta1, beta2, epsilon)
+	case avx2:
+		adamRowsAVX2(table, moments, gradients, cols, rows, rate, beta1, beta2, epsilon)
+	default:
+		adamRowsGo(table, moments, gradients, cols, rows, rate, beta1, beta2, epsilon)
+	}
+}
+
+//go:noescape
 func axpyAVX512(y []float32, a float32, x []float32)
 
 //go:noescape

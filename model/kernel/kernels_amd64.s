@@ -11,10 +11,6 @@ TEXT ·adamAVX512(SB), NOSPLIT, $8-112
 	VSTMXCSR     4(SP)
 	ORL          $0x00008040, 4(SP)
 	VLDMXCSR     4(SP)
-	MOVQ         weights_base+0(FP), AX
-	MOVQ         mean_base+24(FP), CX
-	MOVQ         square_base+48(FP), DX
-	MOVQ         gradient_base+72(FP), BX
 	VBROADCASTSS rate+96(FP), Z0
 	VBROADCASTSS beta1+100(FP), Z1
 	VBROADCASTSS beta2+104(FP), Z2
@@ -23,62 +19,66 @@ TEXT ·adamAVX512(SB), NOSPLIT, $8-112
 	VSUBPS       Z1, Z4, Z4
 	VMOVUPS      const3f800000<>+0(SB), Z5
 	VSUBPS       Z2, Z5, Z5
-	MOVQ         weights_len+8(FP), SI
+	MOVQ         weights_len+8(FP), AX
+	MOVQ         weights_base+0(FP), CX
+	MOVQ         mean_base+24(FP), DX
+	MOVQ         square_base+48(FP), BX
+	MOVQ         gradient_base+72(FP), SI
 	XORQ         DI, DI
-	CMPQ         SI, $0x00000010
+	CMPQ         AX, $0x00000010
 	JL           done2
 
 loop1:
-	VMOVUPS     (BX)(DI*4), Z6
-	VMOVUPS     (CX)(DI*4), Z7
+	VMOVUPS     (SI)(DI*4), Z6
+	VMOVUPS     (DX)(DI*4), Z7
 	VMULPS      Z6, Z4, Z8
 	VMOVUPS     Z8, Z8
 	VFMADD231PS Z7, Z1, Z8
-	VMOVUPS     (DX)(DI*4), Z7
+	VMOVUPS     (BX)(DI*4), Z7
 	VMULPS      Z6, Z5, Z9
 	VMULPS      Z6, Z9, Z6
 	VMOVUPS     Z6, Z6
 	VFMADD231PS Z7, Z2, Z6
-	VMOVUPS     Z8, (CX)(DI*4)
-	VMOVUPS     Z6, (DX)(DI*4)
-	VMOVUPS     (AX)(DI*4), Z7
+	VMOVUPS     Z8, (DX)(DI*4)
+	VMOVUPS     Z6, (BX)(DI*4)
+	VMOVUPS     (CX)(DI*4), Z7
 	VMULPS      Z8, Z0, Z8
 	VSQRTPS     Z6, Z6
 	VADDPS      Z3, Z6, Z6
 	VDIVPS      Z6, Z8, Z6
 	VSUBPS      Z6, Z7, Z6
-	VMOVUPS     Z6, (AX)(DI*4)
+	VMOVUPS     Z6, (CX)(DI*4)
 	ADDQ        $0x00000010, DI
-	SUBQ        $0x00000010, SI
-	CMPQ        SI, $0x00000010
+	SUBQ        $0x00000010, AX
+	CMPQ        AX, $0x00000010
 	JGE         loop1
 
 done2:
-	TESTQ       SI, SI
+	TESTQ       AX, AX
 	JZ          done3
-	LEAQ        (SI), SI
+	LEAQ        (AX), AX
 	MOVQ        $-1, R8
-	BZHIQ       SI, R8, R8
+	BZHIQ       AX, R8, R8
 	KMOVW       R8, K1
-	VMOVUPS.Z   (BX)(DI*4), K1, Z6
-	VMOVUPS.Z   (CX)(DI*4), K1, Z7
+	VMOVUPS.Z   (SI)(DI*4), K1, Z6
+	VMOVUPS.Z   (DX)(DI*4), K1, Z7
 	VMULPS      Z6, Z4, Z4
 	VMOVUPS     Z4, Z4
 	VFMADD231PS Z7, Z1, Z4
-	VMOVUPS.Z   (DX)(DI*4), K1, Z1
+	VMOVUPS.Z   (BX)(DI*4), K1, Z1
 	VMULPS      Z6, Z5, Z5
 	VMULPS      Z6, Z5, Z5
 	VMOVUPS     Z5, Z5
 	VFMADD231PS Z1, Z2, Z5
-	VMOVUPS     Z4, K1, (CX)(DI*4)
-	VMOVUPS     Z5, K1, (DX)(DI*4)
-	VMOVUPS.Z   (AX)(DI*4), K1, Z1
+	VMOVUPS     Z4, K1, (DX)(DI*4)
+	VMOVUPS     Z5, K1, (BX)(DI*4)
+	VMOVUPS.Z   (CX)(DI*4), K1, Z1
 	VMULPS      Z4, Z0, Z0
 	VSQRTPS     Z5, Z2
 	VADDPS      Z3, Z2, Z2
 	VDIVPS      Z2, Z0, Z0
 	VSUBPS      Z0, Z1, Z0
-	VMOVUPS     Z0, K1, (AX)(DI*4)
+	VMOVUPS     Z0, K1, (CX)(DI*4)
 
 done3:
 	VLDMXCSR (SP)
@@ -102,10 +102,6 @@ TEXT ·adamAVX2(SB), NOSPLIT, $8-112
 	VSTMXCSR     4(SP)
 	ORL          $0x00008040, 4(SP)
 	VLDMXCSR     4(SP)
-	MOVQ         weights_base+0(FP), AX
-	MOVQ         mean_base+24(FP), CX
-	MOVQ         square_base+48(FP), DX
-	MOVQ         gradient_base+72(FP), BX
 	VBROADCASTSS rate+96(FP), Y0
 	VBROADCASTSS beta1+100(FP), Y1
 	VBROADCASTSS beta2+104(FP), Y2
@@ -114,62 +110,66 @@ TEXT ·adamAVX2(SB), NOSPLIT, $8-112
 	VSUBPS       Y1, Y4, Y4
 	VMOVUPS      const3f800000<>+0(SB), Y5
 	VSUBPS       Y2, Y5, Y5
-	MOVQ         weights_len+8(FP), SI
+	MOVQ         weights_len+8(FP), AX
+	MOVQ         weights_base+0(FP), CX
+	MOVQ         mean_base+24(FP), DX
+	MOVQ         square_base+48(FP), BX
+	MOVQ         gradient_base+72(FP), SI
 	XORQ         DI, DI
-	CMPQ         SI, $0x00000008
+	CMPQ         AX, $0x00000008
 	JL           done2
 
 loop1:
-	VMOVUPS     (BX)(DI*4), Y6
-	VMOVUPS     (CX)(DI*4), Y7
+	VMOVUPS     (SI)(DI*4), Y6
+	VMOVUPS     (DX)(DI*4), Y7
 	VMULPS      Y6, Y4, Y8
 	VMOVUPS     Y8, Y8
 	VFMADD231PS Y7, Y1, Y8
-	VMOVUPS     (DX)(DI*4), Y7
+	VMOVUPS     (BX)(DI*4), Y7
 	VMULPS      Y6, Y5, Y9
 	VMULPS      Y6, Y9, Y6
 	VMOVUPS     Y6, Y6
 	VFMADD231PS Y7, Y2, Y6
-	VMOVUPS     Y8, (CX)(DI*4)
-	VMOVUPS     Y6, (DX)(DI*4)
-	VMOVUPS     (AX)(DI*4), Y7
+	VMOVUPS     Y8, (DX)(DI*4)
+	VMOVUPS     Y6, (BX)(DI*4)
+	VMOVUPS     (CX)(DI*4), Y7
 	VMULPS      Y8, Y0, Y8
 	VSQRTPS     Y6, Y6
 	VADDPS      Y3, Y6, Y6
 	VDIVPS      Y6, Y8, Y6
 	VSUBPS      Y6, Y7, Y6
-	VMOVUPS     Y6, (AX)(DI*4)
+	VMOVUPS     Y6, (CX)(DI*4)
 	ADDQ        $0x00000008, DI
-	SUBQ        $0x00000008, SI
-	CMPQ        SI, $0x00000008
+	SUBQ        $0x00000008, AX
+	CMPQ        AX, $0x00000008
 	JGE         loop1
 
 done2:
-	TESTQ       SI, SI
+	TESTQ       AX, AX
 	JZ          done3
-	LEAQ        (SI), SI
-	NEGQ        SI
+	LEAQ        (AX), AX
+	NEGQ        AX
 	LEAQ        ramp<>+0(SB), R8
-	VMOVUPS     32(R8)(SI*4), Y6
-	VMASKMOVPS  (BX)(DI*4), Y6, Y7
-	VMASKMOVPS  (CX)(DI*4), Y6, Y8
+	VMOVUPS     32(R8)(AX*4), Y6
+	VMASKMOVPS  (SI)(DI*4), Y6, Y7
+	VMASKMOVPS  (DX)(DI*4), Y6, Y8
 	VMULPS      Y7, Y4, Y4
 	VMOVUPS     Y4, Y4
 	VFMADD231PS Y8, Y1, Y4
-	VMASKMOVPS  (DX)(DI*4), Y6, Y1
+	VMASKMOVPS  (BX)(DI*4), Y6, Y1
 	VMULPS      Y7, Y5, Y5
 	VMULPS      Y7, Y5, Y5
 	VMOVUPS     Y5, Y5
 	VFMADD231PS Y1, Y2, Y5
-	VMASKMOVPS  Y4, Y6, (CX)(DI*4)
-	VMASKMOVPS  Y5, Y6, (DX)(DI*4)
-	VMASKMOVPS  (AX)(DI*4), Y6, Y1
+	VMASKMOVPS  Y4, Y6, (DX)(DI*4)
+	VMASKMOVPS  Y5, Y6, (BX)(DI*4)
+	VMASKMOVPS  (CX)(DI*4), Y6, Y1
 	VMULPS      Y4, Y0, Y0
 	VSQRTPS     Y5, Y2
 	VADDPS      Y3, Y2, Y2
 	VDIVPS      Y2, Y0, Y0
 	VSUBPS      Y0, Y1, Y0
-	VMASKMOVPS  Y0, Y6, (AX)(DI*4)
+	VMASKMOVPS  Y0, Y6, (CX)(DI*4)
 
 done3:
 	VLDMXCSR (SP)
@@ -182,6 +182,286 @@ DATA ramp<>+16(SB)/8, $0xffffffffffffffff
 DATA ramp<>+24(SB)/8, $0xffffffffffffffff
 DATA ramp<>+56(SB)/8, $0x0000000000000000
 GLOBL ramp<>(SB), RODATA|NOPTR, $64
+
+// func adamRowsAVX512(table []float32, moments []float32, gradients []float32, cols int, rows []int32, rate float32, beta1 float32, beta2 float32, epsilon float32)
+// Requires: AVX, AVX512F, BMI2, CMOV, MMX+
+TEXT ·adamRowsAVX512(SB), NOSPLIT, $8-120
+	VSTMXCSR     (SP)
+	VSTMXCSR     4(SP)
+	ORL          $0x00008040, 4(SP)
+	VLDMXCSR     4(SP)
+	VBROADCASTSS rate+104(FP), Z0
+	VBROADCASTSS beta1+108(FP), Z1
+	VBROADCASTSS beta2+112(FP), Z2
+	VBROADCASTSS epsilon+116(FP), Z3
+	VMOVUPS      const3f800000<>+0(SB), Z4
+	VSUBPS       Z1, Z4, Z4
+	VMOVUPS      const3f800000<>+0(SB), Z5
+	VSUBPS       Z2, Z5, Z5
+	MOVQ         rows_base+80(FP), AX
+	MOVQ         rows_len+88(FP), CX
+	MOVQ         gradients_base+48(FP), DX
+	MOVQ         cols+72(FP), BX
+	SHLQ         $0x02, BX
+	LEAQ         (BX)(BX*1), SI
+	CMPQ         CX, $0x00000001
+	JL           done2
+
+loop1:
+	LEAQ       32(AX), DI
+	CMPQ       CX, $0x08
+	CMOVQLE    AX, DI
+	MOVQ       table_base+0(FP), R8
+	MOVLQSX    (DI), R9
+	IMULQ      BX, R9
+	ADDQ       R8, R9
+	PREFETCHT0 -1(R9)(BX*1)
+	LEAQ       63(BX), R8
+	CMPQ       R8, $0x00000040
+	JL         done4
+
+loop3:
+	PREFETCHT0 (R9)
+	ADDQ       $0x40, R9
+	SUBQ       $0x00000040, R8
+	CMPQ       R8, $0x00000040
+	JGE        loop3
+
+done4:
+	MOVQ       moments_base+24(FP), R8
+	MOVLQSX    (DI), DI
+	IMULQ      SI, DI
+	ADDQ       R8, DI
+	PREFETCHT0 -1(DI)(SI*1)
+	LEAQ       63(SI), R8
+	CMPQ       R8, $0x00000040
+	JL         done6
+
+loop5:
+	PREFETCHT0 (DI)
+	ADDQ       $0x40, DI
+	SUBQ       $0x00000040, R8
+	CMPQ       R8, $0x00000040
+	JGE        loop5
+
+done6:
+	MOVQ    moments_base+24(FP), DI
+	MOVLQSX (AX), R8
+	IMULQ   SI, R8
+	ADDQ    DI, R8
+	LEAQ    (R8)(BX*1), DI
+	MOVQ    cols+72(FP), R9
+	MOVQ    table_base+0(FP), R10
+	MOVLQSX (AX), R11
+	IMULQ   BX, R11
+	ADDQ    R10, R11
+	XORQ    R10, R10
+	CMPQ    R9, $0x00000010
+	JL      done8
+
+loop7:
+	VMOVUPS     (DX)(R10*4), Z6
+	VMOVUPS     (R8)(R10*4), Z7
+	VMULPS      Z6, Z4, Z8
+	VMOVUPS     Z8, Z8
+	VFMADD231PS Z7, Z1, Z8
+	VMOVUPS     (DI)(R10*4), Z7
+	VMULPS      Z6, Z5, Z9
+	VMULPS      Z6, Z9, Z6
+	VMOVUPS     Z6, Z6
+	VFMADD231PS Z7, Z2, Z6
+	VMOVUPS     Z8, (R8)(R10*4)
+	VMOVUPS     Z6, (DI)(R10*4)
+	VMOVUPS     (R11)(R10*4), Z7
+	VMULPS      Z8, Z0, Z8
+	VSQRTPS     Z6, Z6
+	VADDPS      Z3, Z6, Z6
+	VDIVPS      Z6, Z8, Z6
+	VSUBPS      Z6, Z7, Z6
+	VMOVUPS     Z6, (R11)(R10*4)
+	ADDQ        $0x00000010, R10
+	SUBQ        $0x00000010, R9
+	CMPQ        R9, $0x00000010
+	JGE         loop7
+
+done8:
+	TESTQ       R9, R9
+	JZ          done9
+	LEAQ        (R9), R9
+	MOVQ        $-1, R12
+	BZHIQ       R9, R12, R12
+	KMOVW       R12, K1
+	VMOVUPS.Z   (DX)(R10*4), K1, Z6
+	VMOVUPS.Z   (R8)(R10*4), K1, Z7
+	VMULPS      Z6, Z4, Z8
+	VMOVUPS     Z8, Z8
+	VFMADD231PS Z7, Z1, Z8
+	VMOVUPS.Z   (DI)(R10*4), K1, Z7
+	VMULPS      Z6, Z5, Z9
+	VMULPS      Z6, Z9, Z6
+	VMOVUPS     Z6, Z6
+	VFMADD231PS Z7, Z2, Z6
+	VMOVUPS     Z8, K1, (R8)(R10*4)
+	VMOVUPS     Z6, K1, (DI)(R10*4)
+	VMOVUPS.Z   (R11)(R10*4), K1, Z7
+	VMULPS      Z8, Z0, Z8
+	VSQRTPS     Z6, Z6
+	VADDPS      Z3, Z6, Z6
+	VDIVPS      Z6, Z8, Z6
+	VSUBPS      Z6, Z7, Z6
+	VMOVUPS     Z6, K1, (R11)(R10*4)
+
+done9:
+	ADDQ BX, DX
+	ADDQ $0x04, AX
+	SUBQ $0x00000001, CX
+	CMPQ CX, $0x00000001
+	JGE  loop1
+
+done2:
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
+// func adamRowsAVX2(table []float32, moments []float32, gradients []float32, cols int, rows []int32, rate float32, beta1 float32, beta2 float32, epsilon float32)
+// Requires: AVX, CMOV, FMA3, MMX+
+TEXT ·adamRowsAVX2(SB), NOSPLIT, $8-120
+	VSTMXCSR     (SP)
+	VSTMXCSR     4(SP)
+	ORL          $0x00008040, 4(SP)
+	VLDMXCSR     4(SP)
+	VBROADCASTSS rate+104(FP), Y0
+	VBROADCASTSS beta1+108(FP), Y1
+	VBROADCASTSS beta2+112(FP), Y2
+	VBROADCASTSS epsilon+116(FP), Y3
+	VMOVUPS      const3f800000<>+0(SB), Y4
+	VSUBPS       Y1, Y4, Y4
+	VMOVUPS      const3f800000<>+0(SB), Y5
+	VSUBPS       Y2, Y5, Y5
+	MOVQ         rows_base+80(FP), AX
+	MOVQ         rows_len+88(FP), CX
+	MOVQ         gradients_base+48(FP), DX
+	MOVQ         cols+72(FP), BX
+	SHLQ         $0x02, BX
+	LEAQ         (BX)(BX*1), SI
+	CMPQ         CX, $0x00000001
+	JL           done2
+
+loop1:
+	LEAQ       32(AX), DI
+	CMPQ       CX, $0x08
+	CMOVQLE    AX, DI
+	MOVQ       table_base+0(FP), R8
+	MOVLQSX    (DI), R9
+	IMULQ      BX, R9
+	ADDQ       R8, R9
+	PREFETCHT0 -1(R9)(BX*1)
+	LEAQ       63(BX), R8
+	CMPQ       R8, $0x00000040
+	JL         done4
+
+loop3:
+	PREFETCHT0 (R9)
+	ADDQ       $0x40, R9
+	SUBQ       $0x00000040, R8
+	CMPQ       R8, $0x00000040
+	JGE        loop3
+
+done4:
+	MOVQ       moments_base+24(FP), R8
+	MOVLQSX    (DI), DI
+	IMULQ      SI, DI
+	ADDQ       R8, DI
+	PREFETCHT0 -1(DI)(SI*1)
+	LEAQ       63(SI), R8
+	CMPQ       R8, $0x00000040
+	JL         done6
+
+loop5:
+	PREFETCHT0 (DI)
+	ADDQ       $0x40, DI
+	SUBQ       $0x00000040, R8
+	CMPQ       R8, $0x00000040
+	JGE        loop5
+
+done6:
+	MOVQ    moments_base+24(FP), DI
+	MOVLQSX (AX), R8
+	IMULQ   SI, R8
+	ADDQ    DI, R8
+	LEAQ    (R8)(BX*1), DI
+	MOVQ    cols+72(FP), R9
+	MOVQ    table_base+0(FP), R10
+	MOVLQSX (AX), R11
+	IMULQ   BX, R11
+	ADDQ    R10, R11
+	XORQ    R10, R10
+	CMPQ    R9, $0x00000008
+	JL      done8
+
+loop7:
+	VMOVUPS     (DX)(R10*4), Y6
+	VMOVUPS     (R8)(R10*4), Y7
+	VMULPS      Y6, Y4, Y8
+	VMOVUPS     Y8, Y8
+	VFMADD231PS Y7, Y1, Y8
+	VMOVUPS     (DI)(R10*4), Y7
+	VMULPS      Y6, Y5, Y9
+	VMULPS      Y6, Y9, Y6
+	VMOVUPS     Y6, Y6
+	VFMADD231PS Y7, Y2, Y6
+	VMOVUPS     Y8, (R8)(R10*4)
+	VMOVUPS     Y6, (DI)(R10*4)
+	VMOVUPS     (R11)(R10*4), Y7
+	VMULPS      Y8, Y0, Y8
+	VSQRTPS     Y6, Y6
+	VADDPS      Y3, Y6, Y6
+	VDIVPS      Y6, Y8, Y6
+	VSUBPS      Y6, Y7, Y6
+	VMOVUPS     Y6, (R11)(R10*4)
+	ADDQ        $0x00000008, R10
+	SUBQ        $0x00000008, R9
+	CMPQ        R9, $0x00000008
+	JGE         loop7
+
+done8:
+	TESTQ       R9, R9
+	JZ          done9
+	LEAQ        (R9), R9
+	NEGQ        R9
+	LEAQ        ramp<>+0(SB), R12
+	VMOVUPS     32(R12)(R9*4), Y6
+	VMASKMOVPS  (DX)(R10*4), Y6, Y7
+	VMASKMOVPS  (R8)(R10*4), Y6, Y8
+	VMULPS      Y7, Y4, Y9
+	VMOVUPS     Y9, Y9
+	VFMADD231PS Y8, Y1, Y9
+	VMASKMOVPS  (DI)(R10*4), Y6, Y8
+	VMULPS      Y7, Y5, Y10
+	VMULPS      Y7, Y10, Y7
+	VMOVUPS     Y7, Y7
+	VFMADD231PS Y8, Y2, Y7
+	VMASKMOVPS  Y9, Y6, (R8)(R10*4)
+	VMASKMOVPS  Y7, Y6, (DI)(R10*4)
+	VMASKMOVPS  (R11)(R10*4), Y6, Y8
+	VMULPS      Y9, Y0, Y9
+	VSQRTPS     Y7, Y7
+	VADDPS      Y3, Y7, Y7
+	VDIVPS      Y7, Y9, Y7
+	VSUBPS      Y7, Y8, Y7
+	VMASKMOVPS  Y7, Y6, (R11)(R10*4)
+
+done9:
+	ADDQ BX, DX
+	ADDQ $0x04, AX
+	SUBQ $0x00000001, CX
+	CMPQ CX, $0x00000001
+	JGE  loop1
+
+done2:
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
 
 // func axpyAVX512(y []float32, a float32, x []float32)
 // Requires: AVX, AVX512F, BMI2
@@ -3264,18 +3544,19 @@ done15:
 // func prefetchAVX512(x []float32)
 // Requires: AVX, MMX+
 TEXT ·prefetchAVX512(SB), NOSPLIT, $0-24
-	MOVQ       x_base+0(FP), AX
-	MOVQ       x_len+8(FP), CX
-	PREFETCHT0 -4(AX)(CX*4)
-	ADDQ       $0x0f, CX
-	CMPQ       CX, $0x00000010
+	MOVQ       x_len+8(FP), AX
+	SHLQ       $0x02, AX
+	MOVQ       x_base+0(FP), CX
+	PREFETCHT0 -1(CX)(AX*1)
+	LEAQ       63(AX), AX
+	CMPQ       AX, $0x00000040
 	JL         done2
 
 loop1:
-	PREFETCHT0 (AX)
-	ADDQ       $0x40, AX
-	SUBQ       $0x00000010, CX
-	CMPQ       CX, $0x00000010
+	PREFETCHT0 (CX)
+	ADDQ       $0x40, CX
+	SUBQ       $0x00000040, AX
+	CMPQ       AX, $0x00000040
 	JGE        loop1
 
 done2:
@@ -3285,18 +3566,19 @@ done2:
 // func prefetchAVX2(x []float32)
 // Requires: AVX, MMX+
 TEXT ·prefetchAVX2(SB), NOSPLIT, $0-24
-	MOVQ       x_base+0(FP), AX
-	MOVQ       x_len+8(FP), CX
-	PREFETCHT0 -4(AX)(CX*4)
-	ADDQ       $0x0f, CX
-	CMPQ       CX, $0x00000010
+	MOVQ       x_len+8(FP), AX
+	SHLQ       $0x02, AX
+	MOVQ       x_base+0(FP), CX
+	PREFETCHT0 -1(CX)(AX*1)
+	LEAQ       63(AX), AX
+	CMPQ       AX, $0x00000040
 	JL         done2
 
 loop1:
-	PREFETCHT0 (AX)
-	ADDQ       $0x40, AX
-	SUBQ       $0x00000010, CX
-	CMPQ       CX, $0x00000010
+	PREFETCHT0 (CX)
+	ADDQ       $0x40, CX
+	SUBQ       $0x00000040, AX
+	CMPQ       AX, $0x00000040
 	JGE        loop1
 
 done2:

@@ -8,6 +8,10 @@ func adam(weights, mean, square, gradient []float32, rate, beta1, beta2, epsilon
 	adamGo(weights, mean, square, gradient, rate, beta1, beta2, epsilon)
 }
 
+func adamRows(table, moments, gradients []float32, cols int, rows []int32, rate, beta1, beta2, epsilon float32) {
+	adamRowsGo(table, moments, gradients, cols, rows, rate, beta1, beta2, epsilon)
+}
+
 func axpy(y []float32, a float32, x []float32) {
 	axpyGo(y, a, x)
 }

@@ -7,17 +7,19 @@ import "math"
 // TwinUnit divides the length of every row that TwinDots and TwinBackward take.
 const TwinUnit = 16
 
-func needRows(width int, rows []int32, tables ...[]float32) {
-	var last uint32
+// extent returns how many rows a table needs to hold all of these. A negative one needs billions.
+func extent(rows []int32) (n int) {
 	for _, row := range rows {
-		last = max(last, uint32(row))
+		n = max(n, int(uint32(row))+1)
 	}
+	return n
+}
+
+func needRows(width int, rows []int32, tables ...[]float32) {
 	if width == 0 || width%TwinUnit != 0 {
 		panic("kernel: a row is not a whole number of units")
 	}
-	if len(rows) > 0 {
-		need((int(last)+1)*width, tables...)
-	}
+	need(extent(rows)*width, tables...)
 }
 
 // TwinDots sets z[c][i] to the dot product of h[c] and row rows[i] of table.

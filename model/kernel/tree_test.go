@@ -55,3 +55,21 @@ func TestLogisticMatchesItsDefinition(t *testing.T) {
 		}
 	})
 }
+
+func TestAdamRowsIsAdamOnEachRow(t *testing.T) {
+	onEveryPath(t, func(t *testing.T) {
+		random := rand.New(rand.NewPCG(11, 12))
+		for cols := 1; cols < 50; cols++ {
+			rows := []int32{11, 0, 4, 2, 1, 3, 9, 7, 8, 10}[:cols%11]
+			table, moments, gradients := normals(random, 12*cols), normals(random, 24*cols), normals(random, len(rows)*cols)
+			Exp(moments, moments, 1, 0)
+			wantTable, wantMoments := slices.Clone(table), slices.Clone(moments)
+			for i, row := range rows {
+				at := int(row) * cols
+				Adam(wantTable[at:at+cols], wantMoments[2*at:], wantMoments[2*at+cols:], gradients[i*cols:], 0.1, 0.9, 0.99, 1e-8)
+			}
+			AdamRows(table, moments, gradients, cols, rows, 0.1, 0.9, 0.99, 1e-8)
+			wantClose(t, "weights and moments", slices.Concat(table, moments), slices.Concat(wantTable, wantMoments), 0)
+		}
+	})
+}

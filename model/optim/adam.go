@@ -26,3 +26,8 @@ func (a Adam) Times(factor float32) Adam { return Adam{rate: a.rate * factor, ep
 func (a Adam) Update(weights, mean, square, gradient []float32) {
 	kernel.Adam(weights, mean, square, gradient, a.rate, beta1, beta2, a.epsilon)
 }
+
+// UpdateRows is Update on some rows of a table. A row of moments holds that row's mean and then its square.
+func (a Adam) UpdateRows(table, moments, gradients []float32, cols int, rows []int32) {
+	kernel.AdamRows(table, moments, gradients, cols, rows, a.rate, beta1, beta2, a.epsilon)
+}

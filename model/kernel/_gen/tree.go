@@ -12,14 +12,21 @@ func init() {
 	define("logistic", "z, trials, ones []float32, scale float32", "float32", logistic)
 
 	define("prefetch", "x []float32", "", func(v *vector) {
-		const line = 16
-		x, left := v.Pointer("x"), v.Len("x")
-		PREFETCHT0(Mem{Base: x, Index: left, Scale: 4, Disp: -4})
-		ADDQ(U8(line-1), left)
-		v.While(left, line, func() {
-			PREFETCHT0(Mem{Base: x})
-			ADDQ(U8(4*line), x)
-		})
+		size := v.Len("x")
+		SHLQ(U8(2), size)
+		v.prefetchRow(v.Pointer("x"), size)
+	})
+}
+
+// prefetchRow asks for every cache line of size bytes from at, which it changes.
+func (v *vector) prefetchRow(at, size reg.Register) {
+	const line = 64
+	left := GP64()
+	PREFETCHT0(Mem{Base: at, Index: size, Scale: 1, Disp: -1})
+	LEAQ(Mem{Base: size, Disp: line - 1}, left)
+	v.While(left, line, func() {
+		PREFETCHT0(Mem{Base: at})
+		ADDQ(U8(line), at)
 	})
 }
 
