@@ -79,8 +79,6 @@ type language struct {
 	words, nodes *parameter
 	crown        crown
 	boughs       [boughs]bough
-	// wordSlots and nodeSlots number the rows that the batch uses. The boughs share them, since their rows differ.
-	wordSlots, nodeSlots slots
 }
 
 func newModel(spec model.Spec) (*bae, error) {
@@ -99,7 +97,12 @@ func newModel(spec model.Spec) (*bae, error) {
 			tree:      tree{model.NewTable(v.Lang+".leaves", v.Len(), 1, optim.Mean)},
 			words:     m.newParameter(v.Lang+".words", v.Len(), dim),
 			nodes:     m.newParameter(v.Lang+".nodes", v.Len(), m.width),
-			wordSlots: make(slots, v.Len()), nodeSlots: make(slots, v.Len()),
+		}
+		// The boughs share these, since their rows differ.
+		wordPlaces, nodePlaces := make([]int32, v.Len()), make([]int32, v.Len())
+		for b := range boughs {
+			w := &m.languages[i].boughs[b]
+			w.words.places, w.nodes.places = wordPlaces, nodePlaces
 		}
 		for to := range m.languages {
 			m.weights[i][to] = float32(spec.Settings.Options[reconstructions[i][to]])

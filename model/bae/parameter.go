@@ -18,69 +18,73 @@ func (m *bae) newParameter(name string, rows, cols int) *parameter {
 		stateCols = 2 * cols // Adam's mean, then its mean square
 	}
 	rule := optim.Rule{Gain: float32(tune("gain", 1)), Power: float32(tune("power", 1))}
-	return &parameter{model.NewTable(name, rows, cols, rule), model.NewTable(name+".optimiser", rows, stateCols, optim.Mean)}
+	p := &parameter{model.NewTable(name, rows, cols, rule), model.NewTable(name+".optimiser", rows, stateCols, optim.Mean)}
+	return p
 }
 
-// An update takes the gradient of one row, as soon as no other work needs that row.
-type update func(p *parameter, row int, gradient []float32)
+// An update takes a gradient for each of these rows, as soon as no other work needs them.
+type update func(p *parameter, rows []int32, gradients kernel.Mat)
 
 func adamUpdate(adam optim.Adam) update {
-	return func(p *parameter, row int, gradient []float32) {
-		state := p.state.Row(row)
-		adam.Update(p.Row(row), state[:p.Cols], state[p.Cols:], gradient)
+	return func(p *parameter, rows []int32, gradients kernel.Mat) {
+		adam.UpdateRows(p.Data, p.state.Data, gradients.Data, p.Cols, rows)
 	}
 }
 
 func adagradUpdate(rate, nodeRate float32, dim int) update {
-	return func(p *parameter, row int, gradient []float32) {
+	return func(p *parameter, rows []int32, gradients kernel.Mat) {
 		r := rate
 		if p.Cols != dim {
 			r = nodeRate
 		}
-		optim.Adagrad(p.Row(row), gradient, &p.state.Data[row], r)
+		for i, row := range rows {
+			p.prefetch(rows[i:])
+			optim.Adagrad(p.row(row), gradients.Row(i), &p.state.Data[row], r)
+		}
 	}
 }
 
-// ahead is how many rows early their memory is asked for. A batch's rows lie scattered over many megabytes.
-const ahead = 8
+func (p *parameter) row(i int32) []float32 { return p.Data[int(i)*p.Cols:][:p.Cols] }
 
-// learn applies a gradient for each of these rows.
-func (p *parameter) learn(rows []int32, gradients kernel.Mat, apply update) {
-	for i, row := range rows {
-		if i+ahead < len(rows) {
-			kernel.Prefetch(p.state.Row(int(rows[i+ahead])))
-		}
-		apply(p, int(row), gradients.Row(i))
+// prefetch asks early for a row that is coming up, since a batch's rows lie scattered over many megabytes.
+func (p *parameter) prefetch(coming []int32) {
+	const ahead = 8
+	if len(coming) > ahead {
+		kernel.Prefetch(p.row(coming[ahead]))
 	}
 }
 
 // copyRows puts these rows side by side in dst.
 func (p *parameter) copyRows(dst kernel.Mat, rows []int32) {
 	for i, row := range rows {
-		if i+ahead < len(rows) {
-			kernel.Prefetch(p.Row(int(rows[i+ahead])))
-		}
-		copy(dst.Row(i), p.Row(int(row)))
+		p.prefetch(rows[i:])
+		copy(dst.Row(i), p.row(row))
 	}
 }
 
-// slots holds, for each row of a table, one more than its place in a list of distinct rows, or 0.
-type slots []int32
-
-// add returns the row's place in list, and appends it if it is new.
-func (s slots) add(list *[]int32, row int32) int32 {
-	if s[row] == 0 {
-		*list = append(*list, row)
-		s[row] = int32(len(*list))
-	}
-	return s[row] - 1
+// distinct lists rows of a table, each once.
+type distinct struct {
+	rows []int32
+	// places holds, for each row of the table, one more than its place in rows, or 0.
+	places []int32
 }
 
-// forget takes list's rows out of s again.
-func (s slots) forget(list []int32) {
-	for _, row := range list {
-		s[row] = 0
+// add returns the row's place. Whether a row is new cannot be predicted, so both cases do the same work.
+func (d *distinct) add(row int32) int32 {
+	place, n := d.places[row], int32(len(d.rows))
+	d.rows = append(d.rows, row)
+	isNew := (place - 1) >> 31 // all ones, or zero
+	n -= isNew
+	place |= n & isNew
+	d.rows, d.places[row] = d.rows[:n], place
+	return place - 1
+}
+
+func (d *distinct) reset() {
+	for _, row := range d.rows {
+		d.places[row] = 0
 	}
+	d.rows = d.rows[:0]
 }
 
 // reshape makes m a dense matrix of this size. Its elements are left over from earlier use.

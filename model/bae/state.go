@@ -48,6 +48,23 @@ func (m *bae) Init(from model.Origin) {
 				kernel.Axpy(l.words.Row(w)[:start.Cols], size*keep[w], start.Row(i*m.spec.Vocabularies[0].Len()+w))
 			}
 		}
+		if size := float32(tune("nstart", 0)); size > 0 {
+			n := int(l.size())
+			sums, mass := space.NewMatrix(2*n, start.Cols), make([]float32, 2*n)
+			for w := range n {
+				leaf := l.leaf(int32(w))
+				mass[leaf] = float32(weights[w])
+				kernel.Scale(sums.Row(int(leaf)), mass[leaf]*keep[w], start.Row(i*m.spec.Vocabularies[0].Len()+w))
+			}
+			for node := n - 1; node > 0; node-- {
+				for child, sign := range []float32{-size, size} {
+					child += 2 * node
+					mass[node] += mass[child]
+					kernel.Axpy(sums.Row(node), 1, sums.Row(child))
+					kernel.Axpy(l.nodes.Row(node), sign/mass[child], sums.Row(child))
+				}
+			}
+		}
 	}
 	_ = slices.Clone[[]int]
 }

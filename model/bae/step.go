@@ -111,11 +111,11 @@ func (m *bae) encodeBackward(row int) {
 }
 
 func (m *bae) learnWords(side int, w *bough, apply update) {
-	dWords := zeros(&w.dWords, len(w.words), m.dSums.Cols)
+	dWords := zeros(&w.dWords, len(w.words.rows), m.dSums.Cols)
 	for _, u := range w.uses {
 		kernel.Axpy(dWords.Row(int(u.word)), u.count, m.dSums.Row(side*len(m.pairs)+int(u.pair)))
 	}
-	m.languages[side].words.learn(w.words, dWords, apply)
+	apply(m.languages[side].words, w.words.rows, dWords)
 }
 
 func (m *bae) learnBias(apply update) {
@@ -123,7 +123,7 @@ func (m *bae) learnBias(apply update) {
 	for row := range m.dSums.Rows {
 		kernel.Axpy(gradient, 1, m.dSums.Row(row))
 	}
-	apply(m.bias, 0, gradient)
+	apply(m.bias, firstRows[:1], kernel.Dense(1, len(gradient), gradient))
 }
 
 func (l *language) parts() (parts [1 + boughs]*decoded) {

@@ -8,8 +8,8 @@ import (
 	"github.com/twinvec/twinvec/model"
 )
 
-// mostWords keeps every leaf's number exact in a float32.
-const mostWords = 1 << 23
+// mostWords keeps paths within longestPath, and every leaf's number exact in a float32.
+const mostWords = 1 << (crownLevels + longestPath)
 
 // tree is the full binary tree of equation 3, numbered as a heap: the root is 1, and node n has the children
 // 2n (left) and 2n+1 (right). With V words, the nodes below V are inner ones and those from V on are leaves.
