@@ -9,21 +9,12 @@ package bae
 
 import (
 	"fmt"
-	"os"
-	"strconv"
 
 	"github.com/twinvec/twinvec/model"
 	"github.com/twinvec/twinvec/model/kernel"
 	"github.com/twinvec/twinvec/model/optim"
 	"github.com/twinvec/twinvec/model/spectral"
 )
-
-func tune(name string, value float64) float64 {
-	if s := os.Getenv("B_" + name); s != "" {
-		value, _ = strconv.ParseFloat(s, 64)
-	}
-	return value
-}
 
 // reconstructions names the option that weights each one, by the language that is read and the one that is rebuilt.
 var reconstructions = [2][2]string{{"x-from-x", "y-from-x"}, {"x-from-y", "y-from-y"}}
@@ -46,18 +37,29 @@ var Definition = model.Definition{
 }
 
 func defaults(given model.Settings, corpus model.Corpus) model.Settings {
-	if given.Preset == model.PaperPreset {
-		return model.Settings{Dim: 40, Batch: 128, Rate: 0.005, Epochs: 20, Patience: 1}
+	best := model.Settings{
+		Dim: 128, Batch: int(min(max(corpus.Pairs/50, 16), 512)), Rate: 0.3, Epochs: 3, Patience: 2, Rounds: 2,
+		Options: map[string]float64{reconstructions[0][0]: 0.5, reconstructions[1][1]: 0.5},
 	}
-	return model.Settings{Dim: 128, Batch: 128, Rate: 0.3, Epochs: 3, Patience: 2}
+	if given.Preset == model.PaperPreset {
+		// From a random start, shards drift apart unless they are merged often.
+		best = model.Settings{Dim: 40, Batch: 128, Rate: 0.005, Epochs: 20, Patience: 2, Rounds: 32}
+	}
+	if given.Shards <= 1 {
+		best.Rounds = 1
+	}
+	return best
 }
 
 func start(spec model.Spec) model.Starter {
-	if spec.Settings.Preset == model.PaperPreset || tune("start", 0) == 0 {
+	if spec.Settings.Preset == model.PaperPreset {
 		return nil
 	}
-	return spectral.New(spec, spectral.Params{Dim: min(spec.Settings.Dim, int(tune("sdim", 128))), Passes: int(tune("passes", 3)), Context: int(tune("context", 2))})
+	return spectral.New(spec, spectral.Params{Dim: spec.Settings.Dim, Passes: 3, Context: 1})
 }
+
+// nodePace lets the decoders, whose input is bounded, learn faster than the words.
+const nodePace = 3
 
 type bae struct {
 	spec model.Spec
@@ -77,8 +79,12 @@ type language struct {
 	tree
 	// words is W of equation 5. nodes holds each inner node's row of V, then its b, then padding.
 	words, nodes *parameter
-	crown        crown
-	boughs       [boughs]bough
+	// keep is the chance that thinning keeps a use of each word.
+	keep []float32
+	// kept holds the batch's thinned sentences.
+	kept   []int32
+	crown  crown
+	boughs [boughs]bough
 }
 
 func newModel(spec model.Spec) (*bae, error) {
@@ -94,17 +100,19 @@ func newModel(spec model.Spec) (*bae, error) {
 			return nil, fmt.Errorf("model bae takes from 1 to %d words a language, but %s has %d", mostWords, v.Lang, v.Len())
 		}
 		m.languages[i] = &language{
-			tree:      tree{model.NewTable(v.Lang+".leaves", v.Len(), 1, optim.Mean)},
-			words:     m.newParameter(v.Lang+".words", v.Len(), dim),
-			nodes:     m.newParameter(v.Lang+".nodes", v.Len(), m.width),
+			tree:  tree{model.NewTable(v.Lang+".leaves", v.Len(), 1, optim.Mean)},
+			words: m.newParameter(v.Lang+".words", v.Len(), dim),
+			nodes: m.newParameter(v.Lang+".nodes", v.Len(), m.width),
+			keep:  keepChances(v),
 		}
+		m.languages[i].nodes.pace = nodePace
 		// The boughs share these, since their rows differ.
 		wordPlaces, nodePlaces := make([]int32, v.Len()), make([]int32, v.Len())
 		for b := range boughs {
 			w := &m.languages[i].boughs[b]
 			w.words.places, w.nodes.places = wordPlaces, nodePlaces
 		}
-		for to := range m.languages {
+		for to := range 2 {
 			m.weights[i][to] = float32(spec.Settings.Options[reconstructions[i][to]])
 		}
 	}

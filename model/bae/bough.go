@@ -41,7 +41,7 @@ type use struct {
 type path struct {
 	length int
 	// nodes are places in bough.nodes.
-	nodes          [longestPath]int32
+	nodes  [longestPath]int32
 	rights [longestPath]float32
 }
 

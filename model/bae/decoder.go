@@ -77,9 +77,9 @@ func (l *language) share(b *batch, side int) {
 	for i := range l.boughs {
 		l.boughs[i].reset()
 	}
-	for pair, sides := range b.pairs {
+	for pair := range b.pairs {
 		var through [2 * crownNodes]float32
-		for _, word := range sides[side] {
+		for _, word := range b.pairs[pair][side] {
 			node := exit(l.leaf(word))
 			through[node]++
 			l.boughs[node%boughs].add(int32(pair), word)

@@ -1,25 +1,30 @@
 package bae
 
 import (
+	"math"
+
 	"github.com/twinvec/twinvec/model"
 	"github.com/twinvec/twinvec/model/kernel"
 	"github.com/twinvec/twinvec/model/optim"
+	"github.com/twinvec/twinvec/model/sparse"
 )
 
 // parameter is a table of weights, with a row of the optimiser's state for each of its own.
 type parameter struct {
 	model.Table
 	state model.Table
+	// pace multiplies Adagrad's rate.
+	pace float32
 }
 
 func (m *bae) newParameter(name string, rows, cols int) *parameter {
-	stateCols := 1 // Adagrad's sum
-	if m.paper {
-		stateCols = 2 * cols // Adam's mean, then its mean square
+	stateCols, rule := 2*cols, optim.Mean // Adam's mean, then its mean square
+	if !m.paper {
+		// Adagrad's sum. A row that all shards changed moves by at most twice their mean, since more overshoots.
+		shards := float64(max(m.spec.Settings.Shards, 4))
+		stateCols, rule = 1, optim.Rule{Gain: 1, Power: float32(1 - 1/math.Log2(shards))}
 	}
-	rule := optim.Rule{Gain: float32(tune("gain", 1)), Power: float32(tune("power", 1))}
-	p := &parameter{model.NewTable(name, rows, cols, rule), model.NewTable(name+".optimiser", rows, stateCols, optim.Mean)}
-	return p
+	return &parameter{model.NewTable(name, rows, cols, rule), model.NewTable(name+".optimiser", rows, stateCols, optim.Mean), 1}
 }
 
 // An update takes a gradient for each of these rows, as soon as no other work needs them.
@@ -31,15 +36,11 @@ func adamUpdate(adam optim.Adam) update {
 	}
 }
 
-func adagradUpdate(rate, nodeRate float32, dim int) update {
+func adagradUpdate(rate float32) update {
 	return func(p *parameter, rows []int32, gradients kernel.Mat) {
-		r := rate
-		if p.Cols != dim {
-			r = nodeRate
-		}
 		for i, row := range rows {
 			p.prefetch(rows[i:])
-			optim.Adagrad(p.row(row), gradients.Row(i), &p.state.Data[row], r)
+			optim.Adagrad(p.row(row), gradients.Row(i), &p.state.Data[row], rate*p.pace)
 		}
 	}
 }
@@ -89,10 +90,7 @@ func (d *distinct) reset() {
 
 // reshape makes m a dense matrix of this size. Its elements are left over from earlier use.
 func reshape(m *kernel.Mat, rows, cols int) kernel.Mat {
-	if size := rows * cols; size > cap(m.Data) {
-		m.Data = make([]float32, size+size/4)
-	}
-	*m = kernel.Dense(rows, cols, m.Data)
+	*m = kernel.Dense(rows, cols, sparse.Resize(m.Data, rows*cols))
 	return *m
 }
 

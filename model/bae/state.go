@@ -1,13 +1,14 @@
 package bae
 
 import (
+	"math"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/twinvec/twinvec/model"
 	"github.com/twinvec/twinvec/model/kernel"
 	"github.com/twinvec/twinvec/model/space"
 	"github.com/twinvec/twinvec/model/spectral"
+	"github.com/twinvec/twinvec/model/vocab"
 )
 
 func (m *bae) Tables() []model.Table {
@@ -19,61 +20,117 @@ func (m *bae) Tables() []model.Table {
 }
 
 func (m *bae) Init(from model.Origin) {
+	const noise = 0.01
 	dim, source := m.spec.Settings.Dim, rand.NewPCG(m.spec.Settings.Seed, 0)
 	var start kernel.Mat
 	if from.Start != nil {
 		start = spectral.Vectors(m.spec, from.Start)
 	}
-	for i, l := range m.languages {
-		v := m.spec.Vocabularies[i]
-		spectral.Signs(l.words.Data, float32(tune("noise", 0.01)), source)
+	for side, l := range m.languages {
+		v := m.spec.Vocabularies[side]
+		spectral.Signs(l.words.Data, noise, source)
 		for node := 1; node < l.nodes.Rows; node++ {
-			spectral.Signs(l.nodes.Row(node)[:dim], 0.01, source)
+			spectral.Signs(l.nodes.Row(node)[:dim], noise, source)
+		}
+		if from.Old != nil {
+			l.inheritWords(from.Old, v)
 		}
 		l.plant(rand.New(source))
-		if m.paper {
-			continue
-		}
-		weights, keep := make([]float64, v.Len()), keepChances(v)
-		for w := range weights {
-			weights[w] = float64(v.Counts[w]+1) * float64(keep[w])
-		}
-		for node, odds := range l.priors(weights) {
-			l.nodes.Row(node)[dim] = odds
-		}
-		sq, nsq, size := float32(tune("sq", 0)), float32(tune("nsq", 0)), float32(tune("start", 0))
-		for w := range v.Len() {
-			l.words.state.Data[w], l.nodes.state.Data[w] = sq, nsq
-			if from.Start != nil {
-				kernel.Axpy(l.words.Row(w)[:start.Cols], size*keep[w], start.Row(i*m.spec.Vocabularies[0].Len()+w))
+		if from.Start != nil {
+			for word, keep := range l.keep {
+				kernel.Axpy(l.words.Row(word), keep, start.Row(word))
 			}
+			start = start.Slice(v.Len(), start.Rows)
 		}
-		if size := float32(tune("nstart", 0)); size > 0 {
-			n := int(l.size())
-			sums, mass := space.NewMatrix(2*n, start.Cols), make([]float32, 2*n)
-			for w := range n {
-				leaf := l.leaf(int32(w))
-				mass[leaf] = float32(weights[w])
-				kernel.Scale(sums.Row(int(leaf)), mass[leaf]*keep[w], start.Row(i*m.spec.Vocabularies[0].Len()+w))
-			}
-			for node := n - 1; node > 0; node-- {
-				for child, sign := range []float32{-size, size} {
-					child += 2 * node
-					mass[node] += mass[child]
-					kernel.Axpy(sums.Row(node), 1, sums.Row(child))
-					kernel.Axpy(l.nodes.Row(node), sign/mass[child], sums.Row(child))
-				}
-			}
+		if !m.paper {
+			l.aimNodes(v)
+		}
+		if from.Old != nil {
+			inheritRows(from.Old, l.nodes.Table, l.nodes.state)
 		}
 	}
-	_ = slices.Clone[[]int]
+	if from.Old != nil {
+		inheritRows(from.Old, m.bias.Table, m.bias.state)
+	}
+}
+
+// aimNodes starts each node as the line between the mean words of its two branches, and its
+// bias as their log-odds. The decoder then agrees with the word vectors from the first step.
+func (l *language) aimNodes(v *vocab.Vocabulary) {
+	dim := l.words.Cols
+	means, mass := space.NewMatrix(v.Len(), dim), make([]float32, 2*v.Len())
+	wordAt := make([]int32, v.Len())
+	for word, count := range v.Counts {
+		leaf := l.leaf(int32(word))
+		wordAt[leaf-l.size()], mass[leaf] = int32(word), float32(count+1)*l.keep[word]
+	}
+	// mean is the mean word below a node.
+	mean := func(node int) []float32 {
+		if node >= v.Len() {
+			return l.words.row(wordAt[node-v.Len()])
+		}
+		return means.Row(node)
+	}
+	for node := v.Len() - 1; node > 0; node-- {
+		left, right, row := 2*node, 2*node+1, l.nodes.Row(node)
+		mass[node] = mass[left] + mass[right]
+		kernel.Axpy(mean(node), mass[left]/mass[node], mean(left))
+		kernel.Axpy(mean(node), mass[right]/mass[node], mean(right))
+		kernel.Axpy(row, -1, mean(left))
+		kernel.Axpy(row, 1, mean(right))
+		row[dim] = float32(math.Log(float64(mass[right] / mass[left])))
+	}
+}
+
+// inheritWords gives the words that an old model knew their vectors and their places in the tree.
+func (l *language) inheritWords(old *model.Export, v *vocab.Vocabulary) {
+	known, err := old.Space.Language(v.Lang)
+	if err != nil {
+		return // A new language has only new words.
+	}
+	leaves, state := counterpart(old, l.leaves), counterpart(old, l.words.state)
+	for word, spelling := range v.Words {
+		id, ok := known.ID(spelling)
+		if !ok {
+			continue
+		}
+		copy(l.words.Row(word), known.Vector(id))
+		if int(id) < leaves.Rows {
+			l.inherit(int32(word), int32(leaves.Data[id]))
+		}
+		if int(id) < state.Rows {
+			copy(l.words.state.Row(word), state.Row(int(id)))
+		}
+	}
+}
+
+// inheritRows copies as many rows into each table as it shares with its counterpart.
+func inheritRows(old *model.Export, tables ...model.Table) {
+	for _, t := range tables {
+		copy(t.Data, counterpart(old, t).Data)
+	}
+}
+
+// counterpart returns the old model's table of the same name and width, or an empty one.
+func counterpart(old *model.Export, t model.Table) model.Table {
+	for _, o := range old.Weights {
+		if o.Name == t.Name && o.Cols == t.Cols {
+			return o
+		}
+	}
+	return model.Table{}
 }
 
 func (m *bae) Export() model.Export {
 	export := model.Export{Space: &space.Space{Dim: m.spec.Settings.Dim}, Weights: []model.Table{m.bias.Table}}
-	for i, l := range m.languages {
-		export.Space.Languages = append(export.Space.Languages, &space.Language{Vocabulary: m.spec.Vocabularies[i], Vectors: l.words.Data})
-		export.Weights = append(export.Weights, l.leaves, l.nodes.Table)
+	// Adagrad's sums keep a continued training from unsettling old rows. Adam's state is large and soon relearnt.
+	sums := []model.Table{m.bias.state}
+	for side, l := range m.languages {
+		export.Space.Languages = append(export.Space.Languages, &space.Language{Vocabulary: m.spec.Vocabularies[side], Vectors: l.words.Data})
+		export.Weights, sums = append(export.Weights, l.leaves, l.nodes.Table), append(sums, l.words.state, l.nodes.state)
+	}
+	if !m.paper {
+		export.Weights = append(export.Weights, sums...)
 	}
 	return export
 }

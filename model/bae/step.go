@@ -45,8 +45,11 @@ func (b *batch) set(pairs []model.Pair) {
 const codeTasks = 8
 
 // step returns the loss of the pairs. Unless apply is nil, it hands that the gradient of their summed loss.
-func (m *bae) step(pairs []model.Pair, apply update) model.Loss {
+func (m *bae) step(pairs []model.Pair, seed uint64, apply update) model.Loss {
 	m.set(pairs)
+	if !m.paper {
+		m.team.Run(2, func(side, _ int) { m.languages[side].thin(&m.batch, side, seed) })
+	}
 	reshape(&m.codes, 2*len(pairs), m.width)
 	m.team.Run(2+codeTasks, func(task, _ int) {
 		if task < 2 {

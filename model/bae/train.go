@@ -8,29 +8,29 @@ import (
 
 	"github.com/twinvec/twinvec/model"
 	"github.com/twinvec/twinvec/model/optim"
+	"github.com/twinvec/twinvec/model/sparse"
 	"github.com/twinvec/twinvec/model/vocab"
 )
 
 func (m *bae) Train(ctx context.Context, window model.Window) (loss model.Loss, err error) {
-	random, pairs := rand.New(rand.NewPCG(window.Seed, 1)), slices.Clone(window.Pairs)
-	if !m.paper {
-		pairs = m.thin(pairs, random)
-	}
+	random := rand.New(rand.NewPCG(window.Seed, 1))
+	pairs := slices.Clone(window.Pairs)
 	random.Shuffle(len(pairs), func(i, j int) { pairs[i], pairs[j] = pairs[j], pairs[i] })
 	for batch := range slices.Chunk(pairs, m.spec.Settings.Batch) {
 		if err := ctx.Err(); err != nil {
 			return loss, err
 		}
 		progress := window.From + (window.To-window.From)*float64(loss.Pairs)/float64(len(pairs))
-		loss.Add(m.step(batch, m.nextUpdate(progress)))
+		loss.Add(m.step(batch, random.Uint64(), m.nextUpdate(progress)))
 		window.Done(len(batch))
 	}
 	return loss, nil
 }
 
+// Evaluate thins the pairs in the same way every time, so that two epochs' losses can be compared.
 func (m *bae) Evaluate(pairs []model.Pair) (loss model.Loss) {
 	for batch := range slices.Chunk(pairs, m.spec.Settings.Batch) {
-		loss.Add(m.step(batch, nil))
+		loss.Add(m.step(batch, uint64(loss.Pairs), nil))
 	}
 	return loss
 }
@@ -40,48 +40,36 @@ func (m *bae) nextUpdate(progress float64) update {
 	if m.paper {
 		return adamUpdate(optim.NewAdam(m.spec.Settings.Rate, int(m.steps.Data[0])))
 	}
-	rate := m.spec.Settings.Rate * min(1, (1-progress)/tune("decay", 1))
-	return adagradUpdate(float32(rate), float32(rate*tune("node", 1)), m.spec.Settings.Dim)
+	return adagradUpdate(float32(m.spec.Settings.Rate * (1 - progress)))
 }
 
+// keepChances subsamples frequent words as word2vec does. They would take most of the time and of the gradient.
 func keepChances(v *vocab.Vocabulary) []float32 {
-	keep, t, most := make([]float32, v.Len()), tune("t", 1e-3), tune("keep", 1)
-	for i, c := range v.Counts {
-		keep[i] = float32(most * min(1, math.Sqrt(t*float64(v.Tokens)/float64(max(c, 1)))))
+	const share, fewest = 2e-4, 10
+	keep, threshold := make([]float32, v.Len()), max(share*float64(v.Tokens), fewest)
+	for word, count := range v.Counts {
+		keep[word] = float32(min(1, math.Sqrt(threshold/float64(count))))
 	}
 	return keep
 }
 
-func (m *bae) thin(pairs []model.Pair, random *rand.Rand) []model.Pair {
-	keep := [2][]float32{keepChances(m.spec.Vocabularies[0]), keepChances(m.spec.Vocabularies[1])}
-	crop, span, join := tune("crop", 0), tune("span", 8), tune("join", 0)
-	var words []int32
-	out := slices.Clone(pairs)
-	for i, p := range pairs {
-		lo, hi := 0.0, 1.0
-		if n := float64(len(p.Sides[0])); random.Float64() < crop && n > span {
-			lo = random.Float64() * (1 - span/n)
-			hi = lo + span/n
+// thin replaces this language's sentences by samples of their words. One that would lose all stays whole.
+func (l *language) thin(b *batch, side int, seed uint64) {
+	random, tokens := rand.NewPCG(seed, uint64(side)), 0
+	for pair := range b.pairs {
+		tokens += len(b.pairs[pair][side])
+	}
+	l.kept = sparse.Resize(l.kept, tokens)
+	free := l.kept
+	for pair := range b.pairs {
+		n := 0
+		for _, word := range b.pairs[pair][side] {
+			if free[n] = word; float32(random.Uint64()>>40) < l.keep[word]*(1<<24) {
+				n++
+			}
 		}
-		joined := p.Follows && i > 0 && random.Float64() < join
-		for side, s := range p.Sides {
-			if s == nil {
-				continue
-			}
-			s = s[int(lo*float64(len(s))):min(len(s), int(math.Ceil(hi*float64(len(s)))))]
-			if joined {
-				s = slices.Concat(pairs[i-1].Sides[side], s)
-			}
-			from := len(words)
-			for _, w := range s {
-				if random.Float32() < keep[p.Langs[side]][w] {
-					words = append(words, w)
-				}
-			}
-			if len(words) > from {
-				out[i].Sides[side] = words[from:]
-			}
+		if n > 0 {
+			b.pairs[pair][side], free = free[:n], free[n:]
 		}
 	}
-	return out
 }

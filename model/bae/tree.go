@@ -1,7 +1,6 @@
 package bae
 
 import (
-	"math"
 	"math/bits"
 	"math/rand/v2"
 
@@ -21,7 +20,7 @@ type tree struct {
 func (t tree) size() int32           { return int32(t.leaves.Rows) }
 func (t tree) leaf(word int32) int32 { return int32(t.leaves.Data[word]) }
 
-// plant puts each word that has no leaf on a random free one.
+// plant puts each word that has no leaf, or that of an earlier word, on a random free one.
 func (t tree) plant(random *rand.Rand) {
 	taken := make([]bool, 2*t.size())
 	for word, leaf := range t.leaves.Data {
@@ -51,18 +50,6 @@ func (t tree) inherit(word, leaf int32) {
 		leaf /= 2
 	}
 	t.leaves.Data[word] = float32(max(leaf, 0))
-}
-
-// priors returns each inner node's log-odds of branching right, if words are drawn by these weights.
-func (t tree) priors(weights []float64) []float32 {
-	below, odds := make([]float64, 2*t.size()), make([]float32, t.size())
-	for word, weight := range weights {
-		below[t.leaf(int32(word))] = weight
-	}
-	for n := t.size() - 1; n > 0; n-- {
-		below[n], odds[n] = below[2*n]+below[2*n+1], float32(math.Log(below[2*n+1]/below[2*n]))
-	}
-	return odds
 }
 
 // exit returns the first node outside the crown on the path to a leaf.
