@@ -3,15 +3,12 @@ package pipelines
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
 	"slices"
 	"strings"
-
-	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/twinvec/twinvec/io/bitextio"
 	"github.com/twinvec/twinvec/io/docio"
@@ -21,9 +18,6 @@ import (
 	"github.com/twinvec/twinvec/transforms"
 	"github.com/twinvec/twinvec/transforms/storage"
 )
-
-// clusterParts is how many workers share the reading of a NewsML folder on a cluster.
-const clusterParts = 16
 
 // EvaluateParams names an evaluation's inputs as the user does.
 type EvaluateParams struct {
@@ -201,70 +195,4 @@ func (e *Evaluation) CheckLanguages(have []string) error {
 		}
 	}
 	return nil
-}
-
-// Candidate is a set of vectors to measure: a model folder, or else a vector file for each language.
-type Candidate struct {
-	// Name is what the results call it.
-	Name   string
-	Folder string
-	Files  []transforms.LangFile
-}
-
-// Run measures the candidates in one Beam job. It uses a new folder inside work, and removes that again.
-func (e *Evaluation) Run(ctx context.Context, env Env, work string, candidates ...Candidate) (results evaluation.Results, err error) {
-	p := e.params
-	for _, candidate := range candidates {
-		vectors, err := e.pin(ctx, env, candidate)
-		if err != nil {
-			return results, err
-		}
-		p.Vectors = append(p.Vectors, vectors)
-	}
-	own := "twinvec-evaluate-" + strings.ToLower(rand.Text())
-	p.Documents.Work, p.Threads = storage.Join(work, own), env.Threads
-	if err := forWorkers(env, &p.Documents.Work); err != nil {
-		return results, err
-	}
-	if env.Runner.Cluster() {
-		p.Documents.Parts = clusterParts
-	}
-	defer func() { err = errors.Join(err, storage.Dir(context.WithoutCancel(ctx), work).RemoveAll(own)) }()
-
-	pipeline, scope := beam.NewPipelineWithRoot()
-	transforms.Evaluate(scope, p)
-	if err := env.Runner.Run(ctx, "evaluate", pipeline); err != nil {
-		return results, err
-	}
-	return p.Results(ctx)
-}
-
-// pin checks a candidate against the inputs, and puts it in terms that a worker can load.
-func (e *Evaluation) pin(ctx context.Context, env Env, c Candidate) (transforms.Vectors, error) {
-	vectors := transforms.Vectors{Name: c.Name, Files: slices.Clone(c.Files)}
-	var langs []string
-	var paths []*string
-	for i, file := range c.Files {
-		if _, err := fs.Stat(storage.Paths(ctx), file.Path); err != nil {
-			return vectors, textfile.Named(file.Path, err)
-		}
-		langs, paths = append(langs, file.Lang), append(paths, &vectors.Files[i].Path)
-	}
-	if len(c.Files) == 0 {
-		ref, manifest, err := transforms.PinModel(ctx, c.Folder)
-		if err != nil {
-			return vectors, err
-		}
-		vectors.Model = ref
-		paths = append(paths, &ref.Folder)
-		for _, language := range manifest.Languages {
-			langs = append(langs, language.Code)
-		}
-	} else if e.params.Classifier != "" {
-		return vectors, fmt.Errorf("%s: vector files hold no classifier; --name needs a model folder", c.Name)
-	}
-	if err := e.CheckLanguages(langs); err != nil {
-		return vectors, fmt.Errorf("%s: %w", c.Name, err)
-	}
-	return vectors, forWorkers(env, paths...)
 }

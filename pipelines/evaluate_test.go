@@ -114,7 +114,7 @@ func TestEvaluationWithoutDocuments(t *testing.T) {
 	dir := newEvaluationFolder(t, newsfixture.Files{"words": []byte("enaa deaa\nenab deab\n")})
 	p := EvaluateParams{Dictionaries: []transforms.DictionaryFile{{From: "en", To: "de", Path: filepath.Join(string(dir), "words")}}}
 	for _, runner := range runners.Local() {
-		if got := dir.evaluate(t, runner, 1, p).Scores(); !cmp.Equal(got, map[string]float64{"words en-de": 100}) {
+		if got := dir.evaluate(t, runner, 1, p); len(got.Words) != 1 || got.Words[0].P1.Value != 100 {
 			t.Errorf("%s: %v", runner, got)
 		}
 	}

@@ -47,6 +47,8 @@ type Vectors struct {
 	Name  string
 	Model ModelRef
 	Files []LangFile
+	// ClassifierLang is the language that the stored classifier was fitted on, if it was one.
+	ClassifierLang string
 }
 
 // EvaluateParams says what Evaluate measures, and on which vectors.
@@ -139,6 +141,13 @@ func (p EvaluateParams) measure(ctx context.Context, vectors Vectors, tasks eval
 	if err != nil {
 		return all, err
 	}
+	if p.Classifier != "" {
+		classifier, err := ClassifierRef{vectors.Model, p.Classifier}.Load(ctx)
+		if err != nil {
+			return all, err
+		}
+		tasks.Stored = &evaluation.StoredClassifier{Classifier: classifier, Name: p.Classifier, Lang: vectors.ClassifierLang}
+	}
 	for _, centring := range p.Centrings {
 		results, err := evaluation.Run(ctx, team, vectors.Name, s, centring, tasks)
 		if err != nil {
@@ -210,7 +219,7 @@ func (p EvaluateParams) tasks(fsys fs.FS, bySource []labelled) (t evaluation.Tas
 		if err != nil {
 			return t, err
 		}
-		dictionary := evaluation.Dictionary{From: file.From, To: file.To}
+		dictionary := evaluation.Dictionary{Name: file.Path, From: file.From, To: file.To}
 		for _, entry := range entries {
 			dictionary.Entries = append(dictionary.Entries, [2]string{entry.Source, entry.Target})
 		}

@@ -154,7 +154,7 @@ func (p LabelledParams) readTable(ctx context.Context, source DocumentSource, do
 		if err = errors.Join(err, ctx.Err()); err != nil {
 			return err
 		}
-		story := evaluation.Story{Rank: evaluation.Rank(p.Seed, doc.Text), Topics: []string{strings.TrimSpace(doc.Label)}, Text: doc.Text}
+		story := evaluation.Story{Rank: evaluation.RankText(p.Seed, doc.Text), Topics: []string{strings.TrimSpace(doc.Label)}, Text: doc.Text}
 		switch {
 		case story.Topics[0] == "":
 			docs.Unlabelled++

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,6 +12,7 @@ import (
 	"github.com/twinvec/twinvec/io/docio"
 	"github.com/twinvec/twinvec/io/langcode"
 	"github.com/twinvec/twinvec/io/reportio"
+	"github.com/twinvec/twinvec/model/classify"
 	"github.com/twinvec/twinvec/model/evaluation"
 	"github.com/twinvec/twinvec/pipelines"
 	"github.com/twinvec/twinvec/runners"
@@ -59,7 +59,7 @@ Klementiev's prepared folders, or Reuters NewsML in folders, zips or tars.`,
 	f.cldc.add(cmd)
 	addDocumentFlags(cmd, &f.documents)
 	flags := cmd.Flags()
-	flags.StringVar(&f.name, "name", "", "test this stored classifier on --test-docs (default: the usual one, without --train-docs)")
+	flags.StringVar(&f.name, "name", "", "test this stored classifier on --test-docs (without --train-docs, the one that fit stores by default)")
 	flags.StringArrayVar(&f.dictionaries, "dictionary", nil, "`FROM-TO=PATH` of word pairs, for word translation; may be repeated")
 	flags.StringArrayVar(&f.pairs, "pairs", nil, "parallel `CORPUS` for sentence retrieval, such as news.en,news.fr; may be repeated")
 	flags.StringSliceVar(&f.langs, "langs", nil, "languages of --pairs whose files do not name them")
@@ -90,15 +90,12 @@ func (a *app) evaluate(ctx context.Context, args []string, f evaluateFlags) erro
 	if err := pipelines.CheckReportFolder(ctx, out); err != nil {
 		return err
 	}
-	if f.work == "" && f.runner.Cluster() {
-		return errors.New("on a cluster, --work must name a folder that every worker can reach")
-	}
 	env := pipelines.Env{Runner: f.runner, Threads: a.threads, Log: a.log()}
 	plan, err := pipelines.PlanEvaluation(ctx, env, params)
 	if err != nil {
 		return err
 	}
-	results, err := plan.Run(ctx, env, cmp.Or(f.work, os.TempDir()), candidates...)
+	results, err := plan.Run(ctx, env, f.work, candidates...)
 	if err != nil {
 		return err
 	}
@@ -136,6 +133,10 @@ func (f evaluateFlags) params(ctx context.Context) (pipelines.EvaluateParams, er
 			return p, err
 		}
 		p.Dictionaries = append(p.Dictionaries, dictionary)
+	}
+	fitting := len(p.Train)+len(p.Docs)+len(p.IDF)+len(p.Words) > 0 || p.Protocol != evaluation.BiVAE || f.centring != string(evaluation.AsGiven)
+	if len(p.Test) > 0 && !fitting {
+		p.Classifier = cmp.Or(p.Classifier, classify.DefaultName)
 	}
 	if p.Classifier != "" && len(p.Test) == 0 {
 		return p, errors.New("--name needs labelled documents to test on: give --test-docs")

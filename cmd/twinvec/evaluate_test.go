@@ -77,10 +77,51 @@ func TestEvaluateRefusesBadArguments(t *testing.T) {
 		"good/en.vec" + words:               "needs vectors for de",
 		"good/en.vec narrow.de.vec" + words: "not one space",
 		"good --dictionary en=x":            "FROM-TO=PATH",
-		"good --out taken" + words:          "choose another folder",
-		"good --name x --test-docs de=topics/de.test.tsv": "needs a model folder",
+		"good --dictionary de-en=dictionary/en-de.tsv":    "give it as en-de",
+		"good --out taken" + words:                        "choose another folder",
+		"good --name x --test-docs de=topics/de.test.tsv": "no stored classifier",
 	} {
 		t.Run(args, func(t *testing.T) { evaluateIn(t, dir, strings.Fields(args)...).fails(t, want) })
+	}
+}
+
+func TestEvaluateScoresAStoredClassifierAsPredictLabels(t *testing.T) {
+	model, dir := copyOfDemoModel(t), t.TempDir()
+	var sides [2][]string
+	for i, lang := range []string{"en", "de"} {
+		for line := range strings.Lines(readFile(t, filepath.Join(model, lang+".vec"))) {
+			sides[i] = append(sides[i], strings.Fields(line)[0])
+		}
+	}
+	// The labels mean nothing, so that some answers are wrong. Case must not matter, and the last row has no known word.
+	english, german, gold := "label\ttext\n", "label\ttext\n", []string{}
+	for i := range 40 {
+		label := []string{"Odd", "Even"}[i%2]
+		english += label + "\t" + strings.Join(sides[0][1+i:][:3], " ") + "\n"
+		german += strings.ToUpper(label) + "\t" + strings.Join(sides[1][1+i:][:3], " ") + "\n"
+		gold = append(gold, label)
+	}
+	test := writeFile(t, dir, "de.tsv", german+"ODD\txqzw\n\tohne Etikett\n")
+	run(t, "evaluate", model, "--test-docs", "de="+test).fails(t, "run twinvec fit")
+	run(t, "fit", model, writeFile(t, dir, "en.tsv", english), "--lang", "en", "--name", "parity").ok(t)
+	right := 0
+	for i, row := range run(t, "predict", model, test, "--lang", "de", "--name", "parity").ok(t).rows(t)[:len(gold)] {
+		if row["label"] == gold[i] {
+			right++
+		}
+	}
+	before := readFile(t, filepath.Join(model, "model.json")) + readFile(t, filepath.Join(model, "report.html"))
+	got := run(t, "evaluate", model, "--name", "parity", "--test-docs", "de="+test).ok(t)
+	if rows := got.rows(t); len(rows) != 4 || rows[0]["percent"] != oneDecimal(100*float64(right)/41) || rows[0]["from"] != "en" || rows[0]["items"] != "41" {
+		t.Errorf("predict got %d of 41 right, and evaluate says\n%s", right, got.stdout)
+	}
+	if !strings.Contains(got.stderr, "without a label") || !strings.Contains(got.stderr, "no known word") {
+		t.Errorf("the notes are missing: %s", got.stderr)
+	}
+	run(t, "evaluate", model, "--name", "parity", "--test-docs", "de="+test, "--out", model).fails(t, "report.html", "--out")
+	after := readFile(t, filepath.Join(model, "model.json")) + readFile(t, filepath.Join(model, "report.html"))
+	if after != before || !strings.Contains(readFile(t, filepath.Join(model, "evaluation", "report.html")), "parity") {
+		t.Error("the report belongs in the evaluation folder, and the model must not change")
 	}
 }
 

@@ -72,9 +72,10 @@ func ReadIDF(fsys fs.FS, name, encoding string) (map[string]float32, error) {
 // ReadWords reads a word list: the first field of each line, so that a list with counts or vectors serves too.
 func ReadWords(fsys fs.FS, name, encoding string) (words []string, err error) {
 	err = textfile.Lines(fsys, name, encoding, func(_ int, line []byte) error {
-		for word := range strings.FieldsSeq(string(line)) {
-			words = append(words, strings.Clone(word))
-			break
+		for entry := range strings.SplitSeq(string(line), "\r") {
+			if fields := strings.Fields(entry); len(fields) > 0 {
+				words = append(words, strings.Clone(fields[0]))
+			}
 		}
 		return nil
 	})

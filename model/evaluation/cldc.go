@@ -12,6 +12,9 @@ import (
 // ceilingFolds cross-validates the ceiling when the target language has no training documents.
 const ceilingFolds = 5
 
+// lowCoverage is the percentage of known tokens below which documents are probably in another language.
+const lowCoverage = 50
+
 // Directions pairs each split that has training documents with each other one that has
 // test documents, by index. A language faces itself only if no other can.
 func Directions(splits []Split) (directions [][2]int) {
@@ -84,6 +87,9 @@ func (e *evaluator) newSide(split Split) *side {
 	all := set{l, docs, l.encodeAll(e.team, len(docs), func(i int) string { return docs[i].Text }, listed), idf}
 	if split.Pooled && idf == nil {
 		all.weights, s.idfSource = all.idf(), "all documents drawn"
+	}
+	if covered := coverage(all.texts); covered < lowCoverage && listed == nil {
+		s.Notes = append(slices.Clip(s.Notes), fmt.Sprintf("%s has vectors for only %.0f%% of the tokens in %s; check that they are in %s", e.subject.Model, covered, split.Origin, split.Lang))
 	}
 	dev := Span{len(split.Train), len(split.Train) + len(split.Dev)}
 	s.train, s.dev, s.test = all.slice(Span{0, dev.From}), all.slice(dev), all.slice(Span{dev.To, len(docs)})

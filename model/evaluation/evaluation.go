@@ -112,18 +112,3 @@ func (r *Results) Append(other Results) {
 	r.Words = append(r.Words, other.Words...)
 	r.Sentences = append(r.Sentences, other.Sentences...)
 }
-
-// Scores returns the headline figures by name, such as "cldc en-fr". It suits the results of one model and centring.
-func (r Results) Scores() map[string]float64 {
-	scores := map[string]float64{}
-	for _, row := range r.CLDC {
-		scores["cldc "+row.From+"-"+row.To] = row.Accuracy.Value
-	}
-	for _, row := range r.Words {
-		scores["words "+row.From+"-"+row.To] = row.P1.Value
-	}
-	for _, row := range r.Sentences {
-		scores["sentences "+row.From+"-"+row.To] = row.P1.Value
-	}
-	return scores
-}

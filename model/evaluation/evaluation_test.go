@@ -170,7 +170,7 @@ func TestIDFFileAndWordListLimitTheWords(t *testing.T) {
 
 func TestWordsAndSentences(t *testing.T) {
 	word := newsfixture.Word
-	dictionary := Dictionary{"en", "de", [][2]string{
+	dictionary := Dictionary{"d", "en", "de", [][2]string{
 		{word("en", 0), "anders"}, {word("en", 0), word("de", 0)},
 		{strings.ToUpper(word("en", 1)), strings.ToUpper(word("de", 1))},
 		{word("en", 2), "falsch"}, {"missing", word("de", 3)},
@@ -183,8 +183,9 @@ func TestWordsAndSentences(t *testing.T) {
 		bitext.Texts[1] = append(bitext.Texts[1], newsfixture.Text("de", j%4, 6, uint64(j)))
 	}
 	results := measure(t, 1, fixtureSpace(), Tasks{Dictionaries: []Dictionary{dictionary}, Bitexts: []Bitext{bitext}})
-	want := map[string]float64{"words en-de": 50, "sentences en-de": 80, "sentences de-en": 80}
-	if row := results.Words[0]; !cmp.Equal(results.Scores(), want, nearly) || row.Queries != 4 || row.Coverage != 75 || row.P5.Value != 50 {
+	words := results.Words[0]
+	got := []float64{float64(words.Queries), words.Coverage, words.P1.Value, words.P5.Value, results.Sentences[0].P1.Value, results.Sentences[1].P1.Value}
+	if !cmp.Equal(got, []float64{4, 75, 50, 50, 80, 80}, nearly) {
 		t.Errorf("%+v", results)
 	}
 }

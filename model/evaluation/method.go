@@ -113,7 +113,7 @@ func (m method) crossValidate(all examples) (answers [][]string) {
 	ranks := make([]uint64, len(all.docs))
 	order := make([]int, len(all.docs))
 	for i, doc := range all.docs {
-		ranks[i], order[i] = Rank(m.seed, doc.Text), i
+		ranks[i], order[i] = RankText(m.seed, doc.Text), i
 	}
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(ranks[a], ranks[b]) })
 	for fold := range uint64(ceilingFolds) {

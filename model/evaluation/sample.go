@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/zeebo/xxh3"
+
+	"github.com/twinvec/twinvec/model/text"
 )
 
 // Story is a document before a protocol has given it one label.
@@ -16,8 +18,13 @@ type Story struct {
 	Text   string
 }
 
-// Rank places a story in the seeded order by its id, or by its text if it has none.
-func Rank(seed uint64, key string) uint64 { return xxh3.HashStringSeed(key, seed) }
+// Rank places a story in the seeded order by its id.
+func Rank(seed uint64, id string) uint64 { return xxh3.HashStringSeed(id, seed) }
+
+// RankText places a story without an id by its words, so that the way its file was saved changes nothing.
+func RankText(seed uint64, raw string) uint64 {
+	return xxh3.HashSeed(text.Default().Append(nil, []byte(raw)), seed)
+}
 
 // Sample keeps the Size distinct texts of lowest rank, in memory bounded by Size.
 // What it keeps does not depend on the order of adding and merging.

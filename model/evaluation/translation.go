@@ -2,6 +2,7 @@ package evaluation
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/twinvec/twinvec/model/kernel"
@@ -14,6 +15,8 @@ const maxCandidates = 200_000
 
 // Dictionary lists words of From, each with a translation in To. A word may be listed several times.
 type Dictionary struct {
+	// Name is for messages.
+	Name     string
 	From, To string
 	Entries  [][2]string
 }
@@ -28,6 +31,9 @@ func (e *evaluator) words(ctx context.Context) (rows []Words, err error) {
 	const deepest = 5
 	for _, dictionary := range e.Dictionaries {
 		from, to := e.lexicons[dictionary.From], e.lexicons[dictionary.To]
+		if dictionary.fits(to, from) > 2*dictionary.fits(from, to) {
+			return nil, fmt.Errorf("%s: its words go from %s to %s; give it as %[2]s-%[3]s", dictionary.Name, to.Lang, from.Lang)
+		}
 		gold := map[string][]string{}
 		var known []string
 		var queries []float32
@@ -64,6 +70,17 @@ func (e *evaluator) words(ctx context.Context) (rows []Words, err error) {
 		})
 	}
 	return rows, nil
+}
+
+// fits counts the entries whose word is in one lexicon and whose translation is in the other.
+func (d Dictionary) fits(from, to *lexicon) (n int) {
+	for _, entry := range d.Entries {
+		_, word := from.find(entry[0])
+		if _, translation := to.find(entry[1]); word && translation {
+			n++
+		}
+	}
+	return n
 }
 
 func (l *lexicon) candidates() kernel.Mat {
