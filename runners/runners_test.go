@@ -15,7 +15,6 @@ import (
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	fnpb "github.com/apache/beam/sdks/v2/go/pkg/beam/model/fnexecution_v1"
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 	"github.com/spf13/pflag"
 
 	"github.com/twinvec/twinvec/internal/testenv"
@@ -28,7 +27,7 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func init() { register.DoFn2x1[context.Context, []byte, error](&actFn{}) }
+func init() { beam.RegisterDoFn(&actFn{}) }
 
 // actFn appends its process id to a file, then does as told.
 type actFn struct{ Trace, Act string }

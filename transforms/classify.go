@@ -8,7 +8,6 @@ import (
 	"runtime"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
 	"github.com/twinvec/twinvec/io/docio"
 	"github.com/twinvec/twinvec/model/classify"
@@ -18,8 +17,8 @@ import (
 
 func init() {
 	beam.RegisterType(reflect.TypeFor[classify.Prediction]())
-	register.DoFn2x3[beam.X, string, beam.X, classify.Prediction, error](&classifyFn{})
-	register.DoFn2x1[context.Context, string, error](&classifyBatchFn{})
+	beam.RegisterDoFn(&classifyFn{})
+	beam.RegisterDoFn(&classifyBatchFn{})
 }
 
 // ClassifyParams are the parameters of [Classify].

@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/testing/passert"
 
 	"github.com/twinvec/twinvec/internal/testmodel"
@@ -17,8 +16,8 @@ import (
 )
 
 func init() {
-	register.Function1x2(keyedByItself)
-	register.Function2x1(keyAndLabel)
+	beam.RegisterDoFn(keyedByItself)
+	beam.RegisterDoFn(keyAndLabel)
 }
 
 func keyedByItself(text string) (string, string) { return text, text }

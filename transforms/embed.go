@@ -4,12 +4,11 @@ import (
 	"context"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
 	"github.com/twinvec/twinvec/model/space"
 )
 
-func init() { register.DoFn2x2[beam.X, string, beam.X, []float32](&embedFn{}) }
+func init() { beam.RegisterDoFn(&embedFn{}) }
 
 // EmbedParams are the parameters of [Embed].
 type EmbedParams struct {

@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/twinvec/twinvec/io/bitextio"
@@ -28,10 +27,7 @@ import (
 	"github.com/twinvec/twinvec/transforms/storage"
 )
 
-func init() {
-	register.DoFn3x1[context.Context, int, func(*labelledBlock) bool, error](&evaluateFn{})
-	register.Iter1[labelledBlock]()
-}
+func init() { beam.RegisterDoFn(&evaluateFn{}) }
 
 // MaxRetrievalPairs bounds the pairs taken from each corpus for sentence retrieval, whose cost is their square.
 const MaxRetrievalPairs = 20_000

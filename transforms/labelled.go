@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
 	"github.com/twinvec/twinvec/io/checked"
 	"github.com/twinvec/twinvec/io/docio"
@@ -21,10 +20,7 @@ import (
 	"github.com/twinvec/twinvec/transforms/storage"
 )
 
-func init() {
-	register.DoFn3x1[context.Context, labelledPart, func(labelledBlock), error](&readLabelledFn{})
-	register.Emitter1[labelledBlock]()
-}
+func init() { beam.RegisterDoFn(&readLabelledFn{}) }
 
 // DocumentRole says what labelled documents are for.
 type DocumentRole string

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
 	"github.com/twinvec/twinvec/model/kernel"
 	"github.com/twinvec/twinvec/model/match"
@@ -16,9 +15,7 @@ import (
 
 func init() {
 	beam.RegisterType(reflect.TypeFor[MinedPair]())
-	register.DoFn5x1[context.Context, []byte, func(*string) bool, func(*string) bool, func(MinedPair), error](&mineFn{})
-	register.Iter1[string]()
-	register.Emitter1[MinedPair]()
+	beam.RegisterDoFn(&mineFn{})
 }
 
 // MineParams are the parameters of [Mine].

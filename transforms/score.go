@@ -9,7 +9,6 @@ import (
 	"runtime"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
 	"github.com/twinvec/twinvec/io/checked"
 	"github.com/twinvec/twinvec/model/kernel"
@@ -20,8 +19,8 @@ import (
 func init() {
 	beam.RegisterType(reflect.TypeFor[TextPair]())
 	beam.RegisterType(reflect.TypeFor[match.Verdict]())
-	register.DoFn2x2[beam.X, TextPair, beam.X, match.Verdict](&scoreFn{})
-	register.DoFn2x1[context.Context, string, error](&scoreBatchFn{})
+	beam.RegisterDoFn(&scoreFn{})
+	beam.RegisterDoFn(&scoreBatchFn{})
 }
 
 // TextPair is a text and what may be its translation.

@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/testing/passert"
 
 	"github.com/twinvec/twinvec"
@@ -20,11 +19,11 @@ import (
 )
 
 func init() {
-	register.Function1x2(keyByLength)
-	register.Function1x2(splitTextPair)
-	register.Function2x1(showVector)
-	register.Function2x1(showVerdict)
-	register.Function1x1(showMined)
+	beam.RegisterDoFn(keyByLength)
+	beam.RegisterDoFn(splitTextPair)
+	beam.RegisterDoFn(showVector)
+	beam.RegisterDoFn(showVerdict)
+	beam.RegisterDoFn(showMined)
 }
 
 func keyByLength(text string) (int, string) { return len(text), text }

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/twinvec/twinvec/io/checked"
 	"github.com/twinvec/twinvec/io/workio"
@@ -14,7 +14,7 @@ import (
 	"github.com/twinvec/twinvec/transforms/internal/stage"
 )
 
-func init() { register.DoFn2x2[context.Context, piece, counted, error](&countFn{}) }
+func init() { beam.RegisterDoFn(&countFn{}) }
 
 // fate is what becomes of a tokenised pair.
 type fate uint8

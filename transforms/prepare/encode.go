@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/twinvec/twinvec/io/checked"
 	"github.com/twinvec/twinvec/io/workio"
@@ -16,8 +16,8 @@ import (
 )
 
 func init() {
-	register.DoFn3x2[context.Context, piece, func(*vocabularies) bool, encoded, error](&encodeFn{})
-	register.DoFn3x1[context.Context, vocabularies, func(*encoded) bool, error](&commitFn{})
+	beam.RegisterDoFn(&encodeFn{})
+	beam.RegisterDoFn(&commitFn{})
 }
 
 // chunkTokens ends a chunk of long texts early.

@@ -9,16 +9,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/twinvec/twinvec/io/workio"
 	"github.com/twinvec/twinvec/model/align"
 	"github.com/twinvec/twinvec/transforms/internal/stage"
 )
 
-func init() {
-	register.DoFn5x1[context.Context, []byte, func(*Input) bool, func(plan), func(piece), error](&planFn{})
-}
+func init() { beam.RegisterDoFn(&planFn{}) }
 
 // plan is a corpus that has yet to be encoded.
 type plan struct {

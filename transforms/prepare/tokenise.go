@@ -9,7 +9,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/twinvec/twinvec/io/bitextio"
 	"github.com/twinvec/twinvec/io/checked"
@@ -18,9 +18,7 @@ import (
 	"github.com/twinvec/twinvec/transforms/storage"
 )
 
-func init() {
-	register.DoFn2x2[context.Context, bitextio.Source, Input, error](&tokeniseFn{})
-}
+func init() { beam.RegisterDoFn(&tokeniseFn{}) }
 
 // Input is a source after tokenising.
 type Input struct {

@@ -7,7 +7,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/twinvec/twinvec/io/checked"
 	"github.com/twinvec/twinvec/io/workio"
@@ -15,9 +15,7 @@ import (
 	"github.com/twinvec/twinvec/transforms/internal/stage"
 )
 
-func init() {
-	register.DoFn3x2[context.Context, plan, func(*counted) bool, vocabularies, error](&vocabulariesFn{})
-}
+func init() { beam.RegisterDoFn(&vocabulariesFn{}) }
 
 // mergeWidth bounds the files of counts that are open at once.
 const mergeWidth = 32

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/twinvec/twinvec/io/modelio"
 	"github.com/twinvec/twinvec/io/workio"
@@ -15,9 +15,7 @@ import (
 	"github.com/twinvec/twinvec/transforms/internal/stage"
 )
 
-func init() {
-	register.DoFn4x2[context.Context, []byte, func(*Block) bool, func(*report) bool, []byte, error](&commitFn{})
-}
+func init() { beam.RegisterDoFn(&commitFn{}) }
 
 // commitFn writes the step's checkpoint. After an epoch it first tries the model on the held-out pairs.
 type commitFn struct{ Step }

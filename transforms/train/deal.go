@@ -6,13 +6,13 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/twinvec/twinvec/io/workio"
 	"github.com/twinvec/twinvec/model"
 )
 
-func init() { register.DoFn3x1[context.Context, []byte, func(hand), error](&dealFn{}) }
+func init() { beam.RegisterDoFn(&dealFn{}) }
 
 // windowChunks bounds the text that a shard holds, and shuffles, at a time.
 const windowChunks = 128

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/twinvec/twinvec/io/checked"
 	"github.com/twinvec/twinvec/io/safetensors"
@@ -21,10 +21,7 @@ import (
 	"github.com/twinvec/twinvec/transforms/storage"
 )
 
-func init() {
-	register.DoFn4x1[context.Context, hand, func(int, change), func(report), error](&learnFn{})
-	register.Emitter2[int, change]()
-}
+func init() { beam.RegisterDoFn(&learnFn{}) }
 
 const changesDir = "changes"
 

@@ -5,7 +5,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/twinvec/twinvec/io/checked"
 	"github.com/twinvec/twinvec/io/workio"
@@ -13,9 +13,7 @@ import (
 	"github.com/twinvec/twinvec/transforms/internal/stage"
 )
 
-func init() {
-	register.DoFn4x1[context.Context, int, func(*change) bool, func(Block), error](&mergeFn{})
-}
+func init() { beam.RegisterDoFn(&mergeFn{}) }
 
 // mergeFn is the reduce: it applies all shards' changes to one block, in shard order.
 type mergeFn struct {

@@ -5,7 +5,7 @@ import (
 	"math"
 	"path"
 
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/twinvec/twinvec/io/modelio"
 	"github.com/twinvec/twinvec/io/workio"
@@ -14,7 +14,7 @@ import (
 	"github.com/twinvec/twinvec/transforms/storage"
 )
 
-func init() { register.DoFn2x1[context.Context, []byte, error](&saveFn{}) }
+func init() { beam.RegisterDoFn(&saveFn{}) }
 
 // RetrievalScore is the name of the held-out retrieval among a model's scores.
 const RetrievalScore = "held-out retrieval"

@@ -9,7 +9,6 @@ import (
 	"runtime"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
 	"github.com/twinvec/twinvec/model/kernel"
 	"github.com/twinvec/twinvec/transforms/storage"
@@ -17,11 +16,7 @@ import (
 
 // RegisterElement lets T be an element, coded as JSON. Elements are small
 // references to files, and Beam's schema coder has no unsigned arrays or embedded structs.
-func RegisterElement[T any]() {
-	beam.RegisterCoder(reflect.TypeFor[T](), encode, decode)
-	register.Emitter1[T]()
-	register.Iter1[T]()
-}
+func RegisterElement[T any]() { beam.RegisterCoder(reflect.TypeFor[T](), encode, decode) }
 
 func encode(element beam.T) ([]byte, error) { return json.Marshal(element) }
 
