@@ -28,7 +28,7 @@ func (t *Translator) Glossary(ctx context.Context, team *kernel.Team) ([]Entry, 
 	if t.from == t.to {
 		return nil, errOneLanguage
 	}
-	a, b := t.sources(), t.targets()
+	a, b := Unit(t.space.Matrix(t.from)), Unit(t.space.Matrix(t.to))
 	fromA, fromB, err := SearchBoth(ctx, team, a, b, HubNeighbours)
 	if err != nil {
 		return nil, err

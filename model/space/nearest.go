@@ -38,11 +38,10 @@ type Translator struct {
 	// Exhaustive makes CSLS weigh every word, not a shortlist. Its first answer then takes seconds.
 	Exhaustive bool
 
-	space            *Space
-	from, to         *Language
-	embedder         func() *Embedder
-	reverse          func() *Translator
-	sources, targets func() kernel.Mat // of unit length
+	space    *Space
+	from, to *Language
+	embedder func() *Embedder
+	reverse  func() *Translator
 	// hubness holds the bits of each target's hubness, or 0 until it is needed.
 	hubness []atomic.Uint32
 }
@@ -51,13 +50,9 @@ type Translator struct {
 func (s *Space) NewTranslator(from, to *Language) *Translator {
 	t := &Translator{space: s, from: from, to: to, hubness: make([]atomic.Uint32, to.Len())}
 	t.embedder = sync.OnceValue(func() *Embedder { return s.NewEmbedder(from) })
-	t.sources = sync.OnceValue(func() kernel.Mat { return Unit(s.Matrix(from)) })
-	if t.targets = t.sources; from != to {
-		t.targets = sync.OnceValue(func() kernel.Mat { return Unit(s.Matrix(to)) })
-	}
 	t.reverse = sync.OnceValue(func() *Translator {
 		back := s.NewTranslator(to, from)
-		back.sources, back.targets, back.Exhaustive = t.targets, t.sources, t.Exhaustive
+		back.Exhaustive = t.Exhaustive
 		return back
 	})
 	return t
@@ -73,7 +68,7 @@ func (t *Translator) Nearest(ctx context.Context, team *kernel.Team, queries ker
 	case CSLS:
 		found, err = t.byCSLS(ctx, team, Unit(queries), k)
 	case Cosine:
-		found, err = Search(ctx, team, Unit(queries), t.targets(), nil, k)
+		found, err = searchUnit(ctx, team, Unit(queries), t.space.Matrix(t.to), nil, k)
 	case Euclidean:
 		found, err = t.byDistance(ctx, team, queries, k)
 	default:
@@ -115,7 +110,7 @@ func (t *Translator) byCSLS(ctx context.Context, team *kernel.Team, queries kern
 	if t.Exhaustive {
 		return t.byExhaustiveCSLS(ctx, team, queries, k)
 	}
-	found, err := Search(ctx, team, queries, t.targets(), nil, k+shortlist)
+	found, err := searchUnit(ctx, team, queries, t.space.Matrix(t.to), nil, k+shortlist)
 	if err != nil {
 		return found, err
 	}
@@ -147,7 +142,7 @@ func (t *Translator) byExhaustiveCSLS(ctx context.Context, team *kernel.Team, qu
 	if err := t.learnHubness(ctx, team, all); err != nil {
 		return Neighbours{}, err
 	}
-	around, err := Search(ctx, team, queries, t.targets(), nil, HubNeighbours)
+	around, err := searchUnit(ctx, team, queries, t.space.Matrix(t.to), nil, HubNeighbours)
 	if err != nil {
 		return around, err
 	}
@@ -155,7 +150,7 @@ func (t *Translator) byExhaustiveCSLS(ctx context.Context, team *kernel.Team, qu
 	for _, id := range all {
 		bias[id] = -t.hubnessOf(id) / 2
 	}
-	found, err := Search(ctx, team, queries, t.targets(), bias, k)
+	found, err := searchUnit(ctx, team, queries, t.space.Matrix(t.to), bias, k)
 	if err != nil {
 		return found, err
 	}
@@ -177,7 +172,7 @@ func (t *Translator) learnHubness(ctx context.Context, team *kernel.Team, ids []
 	}
 	slices.Sort(ids)
 	ids = slices.Compact(ids)
-	around, err := Search(ctx, team, pick(t.targets(), ids), t.sources(), nil, HubNeighbours)
+	around, err := searchUnit(ctx, team, Unit(pick(t.space.Matrix(t.to), ids)), t.space.Matrix(t.from), nil, HubNeighbours)
 	if err != nil {
 		return err
 	}

@@ -78,9 +78,12 @@ func (n *Neighbours) offer(query int, hit Hit) {
 // that target's bias, which may be nil. It is exact, never holds more than a
 // tile of products a thread, and fails only when ctx ends.
 func Search(ctx context.Context, team *kernel.Team, queries, targets kernel.Mat, bias []float32, k int) (Neighbours, error) {
-	s := search{queries: queries, targets: targets, bias: bias}
-	s.backward.floors = slices.Repeat([]float32{infinity}, targets.Rows)
-	return s.run(ctx, team, k)
+	return (&search{queries: queries, targets: targets, bias: bias}).run(ctx, team, k)
+}
+
+// searchUnit is Search among Unit(targets), without that copy, which would take longer than a few queries do.
+func searchUnit(ctx context.Context, team *kernel.Team, queries, targets kernel.Mat, bias []float32, k int) (Neighbours, error) {
+	return (&search{queries: queries, targets: targets, bias: bias, normalise: true}).run(ctx, team, k)
 }
 
 // SearchBoth is Search from a to b and from b to a, for the price of one.
@@ -93,29 +96,36 @@ func SearchBoth(ctx context.Context, team *kernel.Team, a, b kernel.Mat, k int) 
 type search struct {
 	queries, targets kernel.Mat
 	bias             []float32
+	normalise        bool
 	backward         Neighbours
+}
+
+// stripe is one thread's scratch memory, and its hits for the current block.
+type stripe struct {
+	tile, unit []float32
+	found      Neighbours
 }
 
 // run gives each thread a stripe of the targets, so that no list of hits is shared.
 func (s *search) run(ctx context.Context, team *kernel.Team, k int) (Neighbours, error) {
 	k = max(min(k, s.targets.Rows), 1)
 	forward := newNeighbours(s.queries.Rows, k)
-	stripes := min(team.Threads(), (s.targets.Rows+tileCols-1)/tileCols)
-	tiles, found := make([][]float32, stripes), make([]Neighbours, stripes)
+	if s.backward.floors == nil {
+		s.backward.floors = slices.Repeat([]float32{infinity}, s.targets.Rows)
+	}
+	stripes := make([]stripe, min(team.Threads(), (s.targets.Rows+tileCols-1)/tileCols))
 	for first := 0; first < s.queries.Rows; first += blockRows {
 		if err := ctx.Err(); err != nil {
 			return Neighbours{}, err
 		}
 		last := min(first+blockRows, s.queries.Rows)
-		team.Run(stripes, func(stripe, _ int) {
-			if tiles[stripe] == nil {
-				tiles[stripe] = make([]float32, min(tileRows, s.queries.Rows)*tileCols)
-			}
-			found[stripe] = s.block(tiles[stripe], first, last, s.targets.Rows*stripe/stripes, s.targets.Rows*(stripe+1)/stripes, k)
+		team.Run(len(stripes), func(n, _ int) {
+			stripes[n].found = newNeighbours(last-first, k)
+			s.block(&stripes[n], first, last, s.targets.Rows*n/len(stripes), s.targets.Rows*(n+1)/len(stripes))
 		})
-		for _, stripe := range found {
+		for _, stripe := range stripes {
 			for query := first; query < last; query++ {
-				for _, hit := range stripe.Of(query - first) {
+				for _, hit := range stripe.found.Of(query - first) {
 					forward.offer(query, hit)
 				}
 			}
@@ -125,14 +135,19 @@ func (s *search) run(ctx context.Context, team *kernel.Team, k int) (Neighbours,
 }
 
 // block compares queries first up to last with targets left up to right.
-func (s *search) block(scratch []float32, first, last, left, right, k int) Neighbours {
-	found := newNeighbours(last-first, k)
+func (s *search) block(own *stripe, first, last, left, right int) {
+	own.tile = slices.Grow(own.tile, min(tileRows, last-first)*tileCols)
+	found := &own.found
 	for col := left; col < right; col += tileCols {
 		targets := s.targets.Slice(col, min(col+tileCols, right))
+		if s.normalise {
+			own.unit = slices.Grow(own.unit, targets.Rows*targets.Cols)
+			targets = unitIn(own.unit, targets)
+		}
 		floors := s.backward.floors[col : col+targets.Rows]
 		for row := first; row < last; row += tileRows {
 			queries := s.queries.Slice(row, min(row+tileRows, last))
-			tile := kernel.Dense(queries.Rows, targets.Rows, scratch)
+			tile := kernel.Dense(queries.Rows, targets.Rows, own.tile)
 			kernel.Mul(tile, queries, targets, kernel.TransB)
 			for i := range tile.Rows {
 				scores, query := tile.Row(i), row+i
@@ -148,5 +163,4 @@ func (s *search) block(scratch []float32, first, last, left, right, k int) Neigh
 			}
 		}
 	}
-	return found
 }
