@@ -34,8 +34,8 @@ type Source struct {
 	Members []string `json:"members,omitempty"`
 	// Langs holds two codes, or one for monolingual text.
 	Langs []string `json:"langs"`
-	// Assumed is set for a table whose languages come from [Options.Langs] alone.
-	Assumed bool `json:"assumed,omitempty"`
+	// Basis is [ByName] or [ByFlag] for a file with two sides that it does not label itself.
+	Basis string `json:"basis,omitempty"`
 	// Labels are what a single file calls each language: its tags, or a column's header.
 	Labels []string `json:"labels,omitempty"`
 	// Columns are a table's columns for each language, from 0, and Top is the line of its header, or 0.
@@ -45,6 +45,12 @@ type Source struct {
 	Sheet     string `json:"sheet,omitempty"`
 	Encoding  string `json:"encoding,omitempty"`
 }
+
+// The values of [Source.Basis].
+const (
+	ByName = "name"
+	ByFlag = "flag"
+)
 
 // Pair is one pair as the file has it. Monolingual text has only Text[0].
 type Pair struct {

@@ -27,7 +27,7 @@ var (
 	filler     = regexp.MustCompile(`(?i)text|sentence|segment|string|phrase|content|\bterm`)
 	sourceWord = regexp.MustCompile(`(?i)source|src|original|msgid`)
 	targetWord = regexp.MustCompile(`(?i)target|tgt|trg|translation|translated|msgstr`)
-	// aside matches cells that are no sentence: addresses, and the licence in Anki's decks.
+	// aside matches cells that are no sentence: addresses, keys, and the licence in Anki's decks.
 	aside = regexp.MustCompile(`^\s*(https?://\S+\s*$|CC[- ]?(BY|0)\b|[[:xdigit:]-]{16,}\s*$|\S*\d\S*\s*$)`)
 )
 
@@ -76,7 +76,8 @@ func (l layout) languages() []string {
 				langs[i] = langcode.Recognise(name, l.Langs)
 			}
 			// These head a column of keys more often than one of Indonesian, Norwegian or Ndebele.
-			if slices.Contains([]string{"id", "no", "nr"}, strings.ToLower(name)) && !l.mostly(i, hasSpace) && !(slices.Contains(l.Langs, langs[i]) && l.mostly(i, isProse)) {
+			holdsText := l.mostly(i, hasSpace) || slices.Contains(l.Langs, langs[i]) && l.mostly(i, isProse)
+			if slices.Contains([]string{"id", "no", "nr"}, strings.ToLower(name)) && !holdsText {
 				langs[i] = ""
 			}
 		}
@@ -124,8 +125,9 @@ func hasSpace(text string) bool { return strings.Contains(text, " ") }
 func isNumber(text string) bool { return !strings.ContainsFunc(text, unicode.IsLetter) }
 
 func isProse(text string) bool {
-	isASCII := !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII })
-	return !isNumber(text) && !(isASCII && aside.MatchString(text))
+	// A Chinese sentence with a digit has no spaces, but is no key.
+	beyondASCII := strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII })
+	return !isNumber(text) && (beyondASCII || !aside.MatchString(text))
 }
 
 func (l layout) sources() ([]Source, error) {
@@ -153,9 +155,9 @@ func (l layout) sources() ([]Source, error) {
 			return nil, notCorpus(l.name, "cannot tell which two of %s hold the sentences; head them with their languages, or pick them with --columns", l.listColumns())
 		}
 	}
-	langs, err := unlabelledLangs(l.name, l.Options)
+	langs, basis, err := l.unlabelled(l.name)
 	s := l.source(langs, columns)
-	s.Assumed = namedPair(l.name, l.Options) == nil
+	s.Basis = basis
 	return []Source{s}, err
 }
 

@@ -32,6 +32,10 @@ func Discover(fsys fs.FS, args []string, o Options) (sources []Source, skipped [
 	if len(d.sources) == 0 {
 		return nil, d.skipped, nothingFound(args, d.skipped)
 	}
+	// Among several files --langs may only select, but for one it can only mean the order of its sides.
+	if s := d.sources[0]; len(files) == 1 && s.Basis == ByName && slices.Equal(o.Langs, []string{s.Langs[1], s.Langs[0]}) {
+		return nil, nil, fmt.Errorf("%s: its name puts %s first but --langs puts %s first; rename the file or leave out --langs", s.Name(), s.Langs[0], s.Langs[1])
+	}
 	slices.SortStableFunc(d.sources, func(a, b Source) int { return cmp.Compare(a.Name(), b.Name()) })
 	return d.sources, d.skipped, nil
 }
@@ -185,7 +189,7 @@ func (d *discovery) keepAll(f file, format string, sources []Source) error {
 		if f.named && !d.selects(s.Langs...) {
 			return textfile.Errorf(f.path, 0, "its name says %s, but --langs asks for %s", strings.Join(s.Langs, "-"), strings.Join(d.Langs, ", "))
 		}
-		if !f.named && s.Assumed {
+		if !f.named && s.Basis == ByFlag && s.Columns != nil {
 			d.doubtful = append(d.doubtful, s)
 		} else {
 			d.keep(s)

@@ -92,6 +92,7 @@ var samples = []struct{ name, content, langs, want string }{
 	{"a.csv", "x,y,z\na,b,c\n", "en fr", "!--columns"},
 	{"a.csv", "en-US,en-GB\na,b\n", "", "!not merged"},
 	{"a.tsv", "a\tb\n", "", "!--langs"},
+	{"a.fr-en.tsv", "a\tb\n", "en fr", "!its name puts fr first"},
 	{"stdin", `{"id":"1","translation":{"ro":"b","en":"a"}}` + "\n" + `{"id":"2","translation":{"en":"c","ro":null}}`, "", "en-ro: a=b; c="},
 	{"a.jsonl", `{"tgt":"b","src":"a"}`, "en fr", "en-fr: a=b"},
 }

@@ -46,8 +46,8 @@ func readLines(fsys fs.FS, s Source, visit func(Pair) error) error {
 var bars = []byte("|||")
 
 func inspectFastAlign(_ fs.FS, name string, o Options) ([]Source, error) {
-	langs, err := unlabelledLangs(name, o)
-	return []Source{{Langs: langs, Labels: []string{"left of |||", "right of |||"}}}, err
+	langs, basis, err := o.unlabelled(name)
+	return []Source{{Langs: langs, Basis: basis, Labels: []string{"left of |||", "right of |||"}}}, err
 }
 
 func readFastAlign(fsys fs.FS, s Source, visit func(Pair) error) error {

@@ -60,7 +60,7 @@ func slots(name string, o Options) (found []slot) {
 		found = append(found, slot{strings.Join(blanked, "/") + role.ReplaceAllString(base, "$1*$3"), lang, kind})
 	}
 	if at := role.FindStringSubmatch(base); at != nil {
-		if langs, err := unlabelledLangs(name, o); err == nil && langcode.Recognise(strings.TrimPrefix(path.Ext(base), "."), o.Langs) == "" {
+		if langs, _, err := o.unlabelled(name); err == nil && langcode.Recognise(strings.TrimPrefix(path.Ext(base), "."), o.Langs) == "" {
 			if at[2] == "" {
 				langs = langs[1:]
 			}
@@ -126,15 +126,15 @@ func namedPair(name string, o Options) []string {
 	return nil
 }
 
-// unlabelledLangs returns the languages of a file that has two sides and does not say what they are.
-func unlabelledLangs(name string, o Options) ([]string, error) {
+// unlabelled returns the languages of a file that has two sides and does not say what they are.
+func (o Options) unlabelled(name string) (langs []string, basis string, err error) {
 	if langs := namedPair(name, o); langs != nil {
-		return langs, nil
+		return langs, ByName, nil
 	}
 	if len(o.Langs) == 2 {
-		return o.Langs, nil
+		return o.Langs, ByFlag, nil
 	}
-	return nil, notCorpus(name, "its languages are not named; give them in their order with --langs, such as --langs en,fr")
+	return nil, "", notCorpus(name, "its languages are not named; give them in their order with --langs, such as --langs en,fr")
 }
 
 // selects reports whether --langs leaves all these languages in.
