@@ -73,7 +73,7 @@ func TestEmbedChecksItsArgumentsWhileTheGraphIsBuilt(t *testing.T) {
 	for want, params := range map[string]transforms.EmbedParams{
 		`no language "de"`: {Model: folder, Lang: "de"},
 		"absent":           {Model: filepath.Join(folder, "absent"), Lang: "fr"},
-		"KV":               {Model: folder, Lang: "fr"},
+		"twinvec.Embed":    {Model: folder, Lang: "fr"},
 	} {
 		if _, err := transforms.Embed(s, unkeyed, params); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
