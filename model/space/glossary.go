@@ -127,11 +127,13 @@ func (t *Translator) entry(source string, id int32, hit Hit, back int32) Entry {
 	return e
 }
 
-// confidence is a logistic regression that bench/accuracy fits.
+// confidence is the logistic regression that bench/vectors/accuracy.py --fit gave for German.
+// Mutual matches score high already, and for their score they are listed a little less often.
 func confidence(e Entry) float32 {
-	logit := -2 + 6*float64(e.Score) + 0.3*math.Log1p(float64(min(e.SourceCount, e.TargetCount)))
+	source, target := math.Log1p(float64(e.SourceCount)), math.Log1p(float64(e.TargetCount))
+	logit := -2.26 + 6.36*float64(e.Score) + 0.68*min(source, target) - 0.38*math.Abs(source-target)
 	if e.Mutual {
-		logit++
+		logit -= 0.42
 	}
 	return float32(1 / (1 + math.Exp(-logit)))
 }
