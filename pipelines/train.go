@@ -2,6 +2,7 @@ package pipelines
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -85,7 +86,9 @@ type trainJob struct {
 	old, from modelio.Manifest
 	fromRef   *transforms.ModelRef
 
-	sources    []bitextio.Source
+	sources []bitextio.Source
+	// spooled holds the name of each copy of a pipe, and then the pipe's own.
+	spooled    []string
 	limits     map[string]int
 	evaluation *Evaluation
 
@@ -110,12 +113,15 @@ func (j *trainJob) warn(format string, args ...any) {
 	j.result.Warnings = append(j.result.Warnings, fmt.Sprintf(format, args...))
 }
 
-// advise says what to do about a damaged work file. It goes by the text, since a runner returns no more of an error.
+// advise words an error about a work file for the user. It goes by the text, since a runner returns no more of an error.
 func (j *trainJob) advise(err error) error {
 	for _, dir := range []string{workio.TokensDir, workio.CorpusDir, workio.RunsDir} {
 		if message := err.Error(); strings.HasPrefix(message, dir+"/") && strings.Contains(message, checked.ErrDamaged.Error()) {
 			return fmt.Errorf("%s/%w; remove %s and run again", j.Work, err, storage.Join(j.Work, dir))
 		}
+	}
+	if typed := j.asTyped(err.Error()); typed != err.Error() {
+		return errors.New(typed)
 	}
 	return err
 }

@@ -65,24 +65,27 @@ func (j *trainJob) findInputs() error {
 }
 
 func (j *trainJob) addSources(sources []bitextio.Source, skipped []string, err error) error {
+	if err != nil {
+		return err
+	}
 	for _, line := range skipped {
 		j.env.logf("skipped %s", line)
 	}
 	for _, source := range sources {
-		j.env.logf("%s", source.Describe())
+		j.env.logf("%s", j.asTyped(source.Describe()))
 	}
 	j.sources = append(j.sources, sources...)
-	return err
+	return nil
 }
 
 // spool replaces the name of a pipe with that of a copy, since a corpus is read more than once.
 func (j *trainJob) spool(name *string, index int) error {
-	fsys, base := storage.Paths(j.ctx), "stdin"
+	fsys, typed := storage.Paths(j.ctx), "stdin"
 	if *name != storage.Stdin {
 		if info, err := fs.Stat(fsys, *name); err != nil || info.Mode()&fs.ModeNamedPipe == 0 {
 			return nil // Discover has more to say about a name that is no file.
 		}
-		base = filepath.Base(*name)
+		typed = *name
 	}
 	if err := j.markWork(); err != nil {
 		return err
@@ -91,12 +94,18 @@ func (j *trainJob) spool(name *string, index int) error {
 	if err != nil {
 		return err
 	}
-	copied := path.Join(spoolDir, strconv.Itoa(index), base)
+	copied := path.Join(spoolDir, strconv.Itoa(index), filepath.Base(typed))
+	j.spooled = append(j.spooled, storage.Join(j.Work, copied), typed)
 	*name = storage.Join(j.Work, copied)
 	return errors.Join(j.work.Write(copied, func(w io.Writer) error {
 		_, err := io.Copy(w, pipe)
 		return err
 	}), pipe.Close())
+}
+
+// asTyped puts the pipes' own names back into a message.
+func (j *trainJob) asTyped(message string) string {
+	return strings.NewReplacer(j.spooled...).Replace(message)
 }
 
 func (j *trainJob) tokeniser() text.Tokeniser {
@@ -154,7 +163,7 @@ func (j *trainJob) tellPrepared(took time.Duration) {
 			stretches = append(stretches, fmt.Sprintf("%d to %d", slip.FirstLine, slip.LastLine))
 		}
 		if len(stretches) > 0 {
-			j.env.logf("%s: dropped as out of step: %ss %s", input.Source.Name(), input.Source.Unit(), strings.Join(stretches, ", "))
+			j.env.logf("%s: dropped as out of step: %ss %s", j.asTyped(input.Source.Name()), input.Source.Unit(), strings.Join(stretches, ", "))
 		}
 	}
 	if reused > 0 {

@@ -27,12 +27,8 @@ const (
 	segmentWords  = 400_000
 )
 
-const (
-	// batchBytes of raw text are tokenised at a time.
-	batchBytes = 256 << 10
-	// profileWords is how many frequent words show which language a side is in.
-	profileWords = 200
-)
+// batchBytes of raw text are tokenised at a time.
+const batchBytes = 256 << 10
 
 const (
 	reasonEmpty = "empty side"
@@ -251,7 +247,7 @@ func (m *tokens) noteSlips(s *openSegment) (ranges [][2]int) {
 
 // topWords returns a side's most frequent words with their share of its tokens.
 func topWords(s workio.Segment, side int) map[string]float64 {
-	selector := vocab.NewSelector(profileWords, nil)
+	selector := vocab.NewSelector(align.TopWords, nil)
 	for _, entry := range tally(s, side, func(int) bool { return true }) {
 		selector.Add(entry)
 	}
