@@ -7,7 +7,6 @@ import (
 	"io"
 	"math/rand/v2"
 	"os"
-	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -30,14 +29,14 @@ var (
 		payer facture remboursement prix euros 000 colis livraison retard perdu train gare part hui demain enfant lit livre école ouvert`)
 )
 
-// Space returns the vectors. Its n-grams are those of the French words.
+// Space returns the vectors.
 func Space() *space.Space {
 	random := rand.New(rand.NewPCG(1, 2))
 	meanings := make([]float32, len(English)*Dim)
 	for i := range meanings {
 		meanings[i] = float32(random.NormFloat64())
 	}
-	s := &space.Space{Dim: Dim, Tokeniser: text.Default(), Subwords: &space.Subwords{Min: 4, Max: 5}}
+	s := &space.Space{Dim: Dim, Tokeniser: text.Default()}
 	for i, words := range [][]string{English, French} {
 		l := &space.Language{Vocabulary: &vocab.Vocabulary{Lang: []string{"en", "fr"}[i], Words: words, Segments: 10000, Tokens: 50000}}
 		for rank := range words {
@@ -49,18 +48,7 @@ func Space() *space.Space {
 		}
 		s.Languages = append(s.Languages, l)
 	}
-	for _, word := range French {
-		s.Subwords.Keys = space.AppendGrams(s.Subwords.Keys, word, 4, 5)
-	}
-	slices.Sort(s.Subwords.Keys)
-	s.Subwords.Keys = slices.Compact(s.Subwords.Keys)
-	s.Subwords.Rows = make([]float32, len(s.Subwords.Keys)*Dim)
-	for id, word := range French {
-		for _, key := range space.AppendGrams(nil, word, 4, 5) {
-			row, _ := slices.BinarySearch(s.Subwords.Keys, key)
-			copy(s.Subwords.Rows[row*Dim:], meanings[id*Dim:][:Dim])
-		}
-	}
+	s.Subwords = space.NewSubwords(s.Languages, 4, 5)
 	return s
 }
 

@@ -21,9 +21,6 @@ func spaceTensors(s *space.Space) []safetensors.Tensor {
 		vectors = append(vectors, safetensors.Of(l.Lang+".vectors", l.Vectors, l.Len(), s.Dim))
 		words = append(words, safetensors.OfWords(l.Lang+".words", l.Words))
 	}
-	if grams := s.Subwords; grams != nil {
-		vectors = append(vectors, safetensors.Of("ngrams.vectors", grams.Rows, len(grams.Keys), s.Dim), safetensors.Of("ngrams.keys", grams.Keys))
-	}
 	return slices.Concat(counts, vectors, words)
 }
 
@@ -45,12 +42,7 @@ func parseSpace(data []byte, m Manifest) (*space.Space, error) {
 		s.Languages = append(s.Languages, &space.Language{Vocabulary: v, Vectors: vectors})
 	}
 	if len(m.Grams) == 2 {
-		s.Subwords = &space.Subwords{
-			Min: m.Grams[0], Max: m.Grams[1],
-			Keys: safetensors.Get[uint32](file, "ngrams.keys"),
-			Rows: safetensors.Get[float32](file, "ngrams.vectors"),
-		}
-		fits = fits && len(s.Subwords.Rows) == len(s.Subwords.Keys)*s.Dim
+		s.Subwords = space.NewSubwords(s.Languages, m.Grams[0], m.Grams[1])
 	}
 	if file.Err() == nil && !fits {
 		return nil, errShapes

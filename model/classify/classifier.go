@@ -15,17 +15,14 @@ type Classifier struct {
 	p        parameters
 	reader   *reader
 	spelling spelling
-	// subwords has class scores in place of the space's n-gram vectors, so it composes an unknown word's scores.
+	// subwords has class scores in place of the space's vectors, so it composes an unknown word's scores.
 	subwords *space.Subwords
 }
 
 func newClassifier(r *reader, p parameters) *Classifier {
 	c := &Classifier{p: p, reader: r, spelling: newSpelling(p.Grams)}
-	if s, dim := r.space.Subwords, r.space.Dim; s != nil && len(s.Keys) > 0 {
-		scores := space.NewMatrix(len(s.Keys), len(p.Labels))
-		kernel.Mul(scores, kernel.Dense(len(s.Keys), dim, s.Rows), kernel.Dense(dim, len(p.Labels), p.Vector), 0)
-		folded := *s
-		folded.Rows, c.subwords = scores.Data, &folded
+	if s := r.space.Subwords; s != nil {
+		c.subwords = s.Times(kernel.Dense(r.space.Dim, len(p.Labels), p.Vector))
 	}
 	return c
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/twinvec/twinvec/model/kernel"
 	"github.com/twinvec/twinvec/model/space"
+	"github.com/twinvec/twinvec/model/vocab"
 )
 
 func mustFit(t testing.TB, s *space.Space, examples []Example) (*Classifier, Report) {
@@ -209,7 +210,8 @@ func TestFormat1(t *testing.T) {
 func TestAgreesWithDirectSolution(t *testing.T) {
 	s, examples := testSpace(), testExamples("en", 1, 12, 5, 3)
 	examples[0].Text += " zyxuv zyxuv"
-	s.Subwords = &space.Subwords{Min: 4, Max: 4, Keys: space.AppendGrams(nil, "zyxuv", 4, 4)[:1], Rows: s.Languages[0].Vector(7)}
+	alike := &vocab.Vocabulary{Words: []string{"zyxa"}, Docs: []int64{9}}
+	s.Subwords = space.NewSubwords([]*space.Language{{Vocabulary: alike, Vectors: s.Languages[0].Vector(7)}}, 4, 4)
 	team := kernel.NewTeam(1)
 	e, errRead := readExamples(newReader(s), examples, new(Report))
 	f, errFeatures := newFeatures(t.Context(), team, s, e.words, e.uses)

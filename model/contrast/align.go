@@ -1,70 +1,91 @@
 package contrast
 
 import (
-	"math"
+	"slices"
 
 	"github.com/twinvec/twinvec/model/kernel"
-	"github.com/twinvec/twinvec/model/sparse"
+)
+
+const (
+	// A match scores its cosine, less offDiagonal times the distance between the words' relative places.
+	offDiagonal = 0.5
+	lowestScore = 0.1
 )
 
 // A link joins two of a plan's words that seem to translate each other in one pair.
-type link struct {
-	words  [2]int32
-	weight float32
-}
+type link [2]int32
 
 // aligner is the memory for linking one pair's words.
 type aligner struct {
-	sides   [2]kernel.Mat
-	entries [2][]int
-	cosines kernel.Mat
-	best    [2][]choice
+	sides [2]struct {
+		words        []int32
+		places, best []float32
+		units        kernel.Mat
+	}
+	scores kernel.Mat
+	all    bool
 }
 
-type choice struct {
-	other int
-	score float32
-}
-
-// align links the words of two sentences that are each other's best match, by cosine and place.
-func (m *contrast) align(r *result, a *aligner, p *plan, first, second int) {
-	for side, sentence := range [2]int{first, second} {
-		from, to := p.bags.Span(sentence)
-		a.entries[side] = a.entries[side][:0]
-		for entry := from; entry < to; entry++ {
-			if !m.words.Common[p.words[p.bags.Cols[entry]]] {
-				a.entries[side] = append(a.entries[side], entry)
+// align links the words of two sentences that are each other's best match.
+// The loss of a link is one minus its cosine. Very common words take no part.
+func (m *contrast) align(r *result, a *aligner, p *plan, sentences [2]int) {
+	for i, sentence := range sentences {
+		side := &a.sides[i]
+		side.words, side.places, side.best = side.words[:0], side.places[:0], side.best[:0]
+		words, _ := p.bags.Row(sentence)
+		stride := offDiagonal / float32(len(words))
+		for at, word := range words {
+			if a.all || !p.common[word] {
+				side.words, side.best = append(side.words, word), append(side.best, lowestScore)
+				side.places = append(side.places, (float32(at)+0.5)*stride)
 			}
 		}
-		if len(a.entries[side]) == 0 {
+		if len(side.words) == 0 {
 			return
 		}
-		units := reshape(&a.sides[side], len(a.entries[side]), m.rows.Cols)
-		a.best[side] = sparse.Resize(a.best[side], units.Rows)
-		for i, entry := range a.entries[side] {
-			word := int(p.bags.Cols[entry])
-			kernel.Scale(units.Row(i), 1/m.lengths[word], m.vectors.Row(word))
-			a.best[side][i] = choice{score: -9}
+		reshape(&side.units, len(side.words), m.rows.Cols)
+		for j, word := range side.words {
+			kernel.Scale(side.units.Row(j), 1/m.lengths[word], m.vectors.Row(int(word)))
 		}
 	}
-	cosines := reshape(&a.cosines, a.sides[0].Rows, a.sides[1].Rows)
-	kernel.Mul(cosines, a.sides[0], a.sides[1], kernel.TransB)
-	diagonal, least, weight := m.opt("link-diagonal"), m.opt("link-min"), m.opt("link")
-	for i, entry := range a.entries[0] {
-		for j, cosine := range cosines.Row(i) {
-			score := cosine - diagonal*math.Float32frombits(math.Float32bits(p.places[entry]-p.places[a.entries[1][j]])&^(1<<31))
-			if score > a.best[0][i].score {
-				a.best[0][i] = choice{j, score}
-			}
-			if score > a.best[1][j].score {
-				a.best[1][j] = choice{i, score}
-			}
+	x, y := &a.sides[0], &a.sides[1]
+	scores := reshape(&a.scores, len(x.words), len(y.words))
+	kernel.Mul(scores, x.units, y.units, kernel.TransB)
+	for i, place := range x.places {
+		x.best[i] = kernel.Match(scores.Row(i), y.best, y.places, place)
+	}
+	for i, best := range x.best {
+		if j := slices.Index(scores.Row(i), best); j >= 0 && y.best[j] == best {
+			r.links = append(r.links, link{x.words[i], y.words[j]})
+			r.alignment += float64(1 - best - max(x.places[i]-y.places[j], y.places[j]-x.places[i]))
 		}
 	}
-	for i, best := range a.best[0] {
-		if j := best.other; a.best[1][j].other == i && best.score > least {
-			r.links = append(r.links, link{[2]int32{p.bags.Cols[a.entries[0][i]], p.bags.Cols[a.entries[1][j]]}, weight})
-			r.word += float64(weight * (1 - cosines.Row(i)[j]))
+}
+
+// listPartners gives each of the plan's words the words that it was linked with.
+func (m *contrast) listPartners(p *plan) {
+	m.links.Reset()
+	for _, r := range m.results {
+		for _, l := range r.links {
+			m.links.Add(l[0], 0)
+			m.links.Add(l[1], 0)
+			m.links.EndRow()
 		}
 	}
+	m.partners.Transpose(&m.links, len(p.words))
+}
+
+// alignBackward adds the gradient of a word's links, times weight, to a gradient that is still zero.
+func (m *contrast) alignBackward(gradient []float32, word int, weight float32) {
+	partners, weights := m.partners.Row(word)
+	if len(partners) == 0 {
+		return
+	}
+	vector, length := m.vectors.Row(word), m.lengths[word]
+	for i, l := range partners {
+		partners[i] = m.links.Cols[2*l] + m.links.Cols[2*l+1] - int32(word) // the link's other end
+		weights[i] = -weight / (length * m.lengths[partners[i]])
+	}
+	m.partners.AddProduct(gradient, word, m.vectors.Data)
+	kernel.Axpy(gradient, -kernel.Dot(gradient, vector)/(length*length), vector)
 }

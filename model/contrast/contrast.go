@@ -1,10 +1,15 @@
-// Package contrast is the default model. It learns word vectors whose tf-idf sum
-// tells a sentence's translation from the other sentences of a batch.
+// Package contrast is the default model. A word's vector has three parts:
+//
+//   - Its own row starts from the spectral solution. It learns to make a sentence's tf-idf sum pick
+//     the translation from a batch (softmax.go), and to lie near the words it is aligned with (align.go).
+//   - Its topic is the mean of the passages that it occurs in (topics.go).
+//   - Its spelling is the mean of the words that share character n-grams with it (spelling.go).
+//
+// Only the first is trained. The other two are averages of it, which cost one pass and none.
 package contrast
 
 import (
 	"math"
-	"math/rand/v2"
 
 	"github.com/twinvec/twinvec/model"
 	"github.com/twinvec/twinvec/model/kernel"
@@ -13,7 +18,7 @@ import (
 )
 
 func option(name string, value float64) model.Option {
-	return model.Option{Name: name, Help: name, Default: value, Max: 1e9}
+	return model.Option{Name: name, Help: name, Default: value, Min: -1e9, Max: 1e9}
 }
 
 // Definition describes the model to the dataflow.
@@ -23,68 +28,60 @@ var Definition = model.Definition{
 	Multilingual: true,
 	Mono:         true,
 	Options: []model.Option{
-		option("scale", 10), option("topic", 1), option("topic-scale", 8), option("topic-dim", 64), option("run", 4),
-		option("link", 0.1), option("link-min", 0.2), option("link-diagonal", 0.3), option("link-from", 0.1),
-		option("drop", 0.1), option("common", 0.3), option("crop", 0.3), option("span", 6), option("groups", 8),
-		option("gram-min", 4), option("gram-max", 5), option("gram-words", 3), option("gram-weight", 1), option("gram-docs", 1e9),
-		option("start-dim", 64), option("start-passes", 3), option("start-context", 2), option("start", 0.7), option("noise", 0.1),
-		option("idf", 1), option("squares", 0),
+		{Name: "topic", Help: "weight of a word's passages: more helps classification, less helps finding translations", Default: 1.5, Max: 100},
+		{Name: "spelling", Help: "weight of the words that are spelt alike", Default: 1, Max: 100},
+		{Name: "alignment", Help: "weight of the loss on aligned words", Default: 0.1, Max: 100},
+		{Name: "scale", Help: "factor on the cosines in the softmax", Default: 7, Min: 1, Max: 40},
+		option("x-passes", 3), option("x-start", 0.4), option("x-squares", 0.3), option("x-idf", 1), option("x-cidf", 1), option("x-passage", 8), option("x-shrink", 10),
+		option("x-gain", 1), option("x-power", 0.5), option("x-momentum", 0), option("x-lo", 5), option("x-hi", 5), option("x-half", 100), option("x-prior", 1),
+		option("x-mean", 0), option("x-link-from", 0.1), option("x-link-all", 0), option("x-old", 0.1), option("x-sample", 0),
 	},
 	Defaults: defaults,
 	New:      func(spec model.Spec) (model.Model, error) { return newModel(spec), nil },
 	Start: func(spec model.Spec) model.Starter {
-		o := spec.Settings.Options
-		return spectral.New(spec, spectral.Params{Dim: min(int(o["start-dim"]), spec.Settings.Dim), Passes: int(o["start-passes"]), Context: int(o["start-context"])})
+		return spectral.New(spec, spectral.Params{Dim: spec.Settings.Dim, Passes: int(spec.Settings.Options["x-passes"]), Context: 1})
 	},
 }
 
 func defaults(_ model.Settings, corpus model.Corpus) model.Settings {
-	epochs := min(max(3*math.Sqrt(200_000/float64(max(corpus.Distinct, 1))), 2), 20)
+	epochs := min(max(2*math.Sqrt(200_000/float64(max(corpus.Distinct, 1))), 2), 20)
+	if corpus.Continued {
+		epochs /= 2
+	}
 	return model.Settings{Dim: 256, Epochs: int(math.Round(epochs)), Batch: 128, Rate: 0.3, Rounds: 1}
 }
 
 type contrast struct {
 	spec  model.Spec
 	words *spectral.Words
-	grams *grams
-	// rows holds the words' own rows, then the n-grams'. squares holds Adagrad's sum for each.
+	// rows has each word's own row, and squares its sum for Adagrad.
 	rows, squares model.Table
-	weights       []float32
-	team          *kernel.Team
+	// topics has the weighted sum of each word's passages, and seen the sum of the weights.
+	topics, seen model.Table
+	weights      []float32
+	team         *kernel.Team
 	step
 }
 
-func (m *contrast) opt(name string) float32 { return float32(m.spec.Settings.Options[name]) }
+func (m *contrast) option(name string) float32 { return float32(m.spec.Settings.Options[name]) }
 
 func newModel(spec model.Spec) *contrast {
-	m := &contrast{spec: spec, words: spectral.NewWords(spec.Vocabularies), team: kernel.NewTeam(spec.Threads)}
-	m.grams = m.newGrams()
-	rows := m.words.Len() + len(m.grams.keys)
-	m.rows = model.NewTable("rows", rows, spec.Settings.Dim, optim.Rule{Gain: 1, Power: 0.5})
-	m.squares = model.NewTable("squares", rows, 1, optim.Mean)
-	power := float64(m.opt("idf"))
-	for _, idf := range m.words.IDF {
-		m.weights = append(m.weights, float32(math.Pow(float64(idf), power)))
+	words, dim := spectral.NewWords(spec.Vocabularies), spec.Settings.Dim
+	m := &contrast{
+		spec: spec, words: words, team: kernel.NewTeam(spec.Threads),
+		rows:    model.NewTable("rows", words.Len(), dim, optim.Rule{}),
+		squares: model.NewTable("squares", words.Len(), 1, optim.Mean),
+		topics:  model.NewTable("topics", words.Len(), dim, optim.Sum),
+		seen:    model.NewTable("seen", words.Len(), 1, optim.Sum),
 	}
-	m.scratch = make([]scratch, m.team.Threads())
+	m.rows.Merge = optim.Rule{Gain: m.option("x-gain"), Power: m.option("x-power"), Momentum: m.option("x-momentum")}
+	for _, idf := range m.words.IDF {
+		m.weights = append(m.weights, float32(math.Pow(float64(idf), spec.Settings.Options["x-idf"])))
+	}
+	m.plans, m.scratch = make([]plan, m.team.Threads()), make([]scratch, m.team.Threads())
 	return m
 }
 
-func (m *contrast) Tables() []model.Table { return []model.Table{m.rows, m.squares} }
-
-func (m *contrast) Init(from model.Origin) {
-	dim := m.rows.Cols
-	spectral.Signs(m.rows.Data[:m.words.Len()*dim], m.opt("noise")/sqrt(float32(dim)), rand.NewPCG(m.spec.Settings.Seed, 1))
-	squares := m.opt("squares")
-	for i := range m.squares.Data {
-		m.squares.Data[i] = squares
-	}
-	if from.Start != nil {
-		start, size := spectral.Vectors(m.spec, from.Start), m.opt("start")
-		for word := range start.Rows {
-			kernel.Axpy(m.rows.Row(word)[:start.Cols], size, start.Row(word))
-		}
-	}
-}
+func (m *contrast) Tables() []model.Table { return []model.Table{m.rows, m.squares, m.topics, m.seen} }
 
 func sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }

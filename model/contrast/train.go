@@ -11,21 +11,29 @@ import (
 	"github.com/twinvec/twinvec/model/sparse"
 )
 
+// A step takes up to stepBatches batches, which threads share out. A small window takes
+// fewer, so that it still has fewestSteps.
+const stepBatches, fewestSteps = 8, 16
+
+// ahead is how many rows early a row is fetched from memory.
+const ahead = 3
+
 // step is the memory of one optimiser step.
 type step struct {
+	// plans are prepared side by side, one for each thread.
 	plans []plan
-	// vectors, lengths and wordGradients have a row for each of the plan's words, sentenceGradients for each sentence.
-	vectors, wordGradients, sentenceGradients kernel.Mat
-	lengths                                   []float32
-	results                                   []result
-	links, partners                           sparse.Matrix
-	scratch                                   []scratch
+	// vectors and lengths have a row for each of the plan's words, and sentenceGradients for each sentence.
+	vectors, sentenceGradients kernel.Mat
+	lengths                    []float32
+	results                    []result
+	links, partners            sparse.Matrix
+	scratch                    []scratch
 }
 
 // result is what one batch found.
 type result struct {
-	translation, topic, word float64
-	links                    []link
+	translation, alignment float64
+	links                  []link
 }
 
 // scratch is one thread's memory.
@@ -50,127 +58,93 @@ func (m *contrast) each(n int, do func(i int, s *scratch)) {
 	})
 }
 
-func (m *contrast) Train(ctx context.Context, window model.Window) (model.Loss, error) {
-	var loss model.Loss
-	batches := m.batches(window.Pairs, rand.New(rand.NewPCG(window.Seed, 0)))
-	steps := slices.Collect(slices.Chunk(batches, min(max(len(batches)/32, 1), int(m.opt("groups")))))
-	if m.plans == nil {
-		m.plans = make([]plan, m.team.Threads())
-	}
+func (m *contrast) Train(ctx context.Context, window model.Window) (loss model.Loss, err error) {
+	settings, pairs := m.spec.Settings, m.distinct(window.Pairs)
+	batches := m.batches(pairs, rand.New(rand.NewPCG(window.Seed, 0)))
+	steps := slices.Collect(slices.Chunk(batches, min(max(len(batches)/fewestSteps, 1), stepBatches)))
+	done := 0
 	for i := range steps {
 		if err := ctx.Err(); err != nil {
 			return loss, err
 		}
 		if i%len(m.plans) == 0 {
-			m.team.Run(min(len(m.plans), len(steps)-i), func(ahead, _ int) {
-				m.prepare(&m.plans[ahead], steps[i+ahead], rand.New(rand.NewPCG(window.Seed, uint64(1+i+ahead))))
-			})
+			m.team.Run(min(len(m.plans), len(steps)-i), func(next, _ int) { m.prepare(&m.plans[next], steps[i+next]) })
 		}
-		p := &m.plans[i%len(m.plans)]
-		progress := window.From + (window.To-window.From)*float64(i)/float64(len(steps))
-		stepLoss := m.forward(p, progress >= float64(m.opt("link-from")))
-		rate := float32(m.spec.Settings.Rate * (1 - progress))
-		m.backward(p, func(row int, gradient []float32) {
-			optim.Adagrad(m.rows.Row(row), gradient, &m.squares.Data[row], rate)
+		p, progress := &m.plans[i%len(m.plans)], window.From+(window.To-window.From)*float64(i)/float64(len(steps))
+		loss.Add(m.forward(p, m.spec.Corpus.Continued || progress >= float64(m.option("x-link-from"))))
+		rate := float32(settings.Rate * (1 - progress))
+		m.backward(p, func(word int, gradient []float32) {
+			optim.Adagrad(m.rows.Row(word), gradient, &m.squares.Data[word], rate)
 		})
-		loss.Add(stepLoss)
-		if window.Done != nil {
-			window.Done(int(stepLoss.Pairs))
-		}
+		share := len(window.Pairs)*i/len(steps) - done
+		window.Done(share)
+		done += share
 	}
+	// With patience, any epoch may be the last.
+	if window.Epoch == settings.Epochs-1 || settings.Patience > 0 {
+		m.gatherTopics(pairs)
+	}
+	window.Done(len(window.Pairs) - done)
 	return loss, nil
 }
 
-func (m *contrast) Evaluate(pairs []model.Pair) model.Loss {
-	var loss model.Loss
-	var p plan
-	for batches := range slices.Chunk(m.batches(pairs, rand.New(rand.NewPCG(0, 0))), 8) {
-		m.prepare(&p, batches, nil)
-		loss.Add(m.forward(&p, true))
+func (m *contrast) Evaluate(pairs []model.Pair) (loss model.Loss) {
+	for batches := range slices.Chunk(m.batches(m.distinct(pairs), rand.New(rand.NewPCG(0, 0))), stepBatches) {
+		m.prepare(&m.plans[0], batches)
+		loss.Add(m.forward(&m.plans[0], true))
 	}
 	return loss
 }
 
 // forward returns the plan's loss, and leaves the sentences' gradients and the words' links for backward.
 func (m *contrast) forward(p *plan, align bool) model.Loss {
-	dim := m.rows.Cols
+	dim, scale, alignment := m.rows.Cols, m.option("scale"), m.spec.Settings.Options["alignment"]
 	reshape(&m.vectors, len(p.words), dim)
 	reshape(&m.sentenceGradients, p.bags.Rows(), dim)
 	m.lengths = sparse.Resize(m.lengths, len(p.words))
 	m.each(len(p.words), func(i int, _ *scratch) {
-		vector := m.vectors.Row(i)
-		m.compose(vector, int(p.words[i]))
-		m.lengths[i] = length(vector)
+		kernel.Prefetch(m.rows.Row(int(p.words[min(i+ahead, len(p.words)-1)])))
+		copy(m.vectors.Row(i), m.rows.Row(int(p.words[i])))
+		m.lengths[i] = sparse.Length(m.vectors.Row(i))
 	})
-	m.results = sparse.Resize(m.results, len(p.batches))
-	m.team.Run(len(p.batches), func(b, thread int) {
-		s, r := &m.scratch[thread], &m.results[b]
-		*r = result{links: r.links[:0]}
+
+	m.results = sparse.Resize(m.results, len(p.first)-1)
+	m.team.Run(len(m.results), func(b, thread int) {
+		s, r := &m.scratch[thread], result{links: m.results[b].links[:0]}
+		s.all = m.option("x-link-all") > 0
 		first, pairs := p.first[b], (p.first[b+1]-p.first[b])/2
-		sentences, gradients := reshape(&s.sentences, 2*pairs, dim), m.sentenceGradients.Slice(first, first+2*pairs)
-		clear(sentences.Data)
-		clear(gradients.Data[:2*pairs*dim])
-		mono := p.batches[b][0][0].Mono()
+		sentences := reshape(&s.sentences, 2*pairs, dim)
 		for i := range pairs {
-			p.bags.AddProduct(sentences.Row(i), first+i, m.vectors.Data)
-			p.bags.AddProduct(sentences.Row(pairs+i), first+pairs+i, m.vectors.Data)
-			if align && !mono && m.opt("link") > 0 {
-				m.align(r, &s.aligner, p, first+i, first+pairs+i)
+			for _, sentence := range [2]int{i, pairs + i} {
+				clear(sentences.Row(sentence))
+				p.bags.AddProduct(sentences.Row(sentence), first+sentence, m.vectors.Data)
+			}
+			if align && alignment > 0 {
+				m.align(&r, &s.aligner, p, [2]int{first + i, first + pairs + i})
 			}
 		}
-		if !mono {
-			r.translation = s.contrast(gradients, sentences, nil, m.opt("scale"), 1)
-		}
-		if weight := m.opt("topic"); weight > 0 {
-			sentences.Cols = min(int(m.opt("topic-dim")), dim)
-			gradients.Cols = sentences.Cols
-			r.topic = s.contrast(gradients, sentences, p.batches[b], m.opt("topic-scale"), weight)
-		}
+		r.translation = s.contrast(m.sentenceGradients.Slice(first, first+2*pairs), sentences, scale)
+		m.results[b] = r
 	})
+
 	loss := model.Loss{Pairs: int64(p.bags.Rows() / 2), Terms: map[string]float64{}}
 	for _, r := range m.results {
 		loss.Terms["translation"] += r.translation
-		loss.Terms["topic"] += r.topic
-		loss.Terms["word"] += r.word
+		loss.Terms["alignment"] += alignment * r.alignment
 	}
 	return loss
 }
 
-// backward hands the gradient of each row that the plan touches to apply, on any thread.
-func (m *contrast) backward(p *plan, apply func(row int, gradient []float32)) {
-	m.links.Reset()
-	for _, r := range m.results {
-		for _, l := range r.links {
-			m.links.Add(l.words[0], l.weight)
-			m.links.Add(l.words[1], l.weight)
-			m.links.EndRow()
-		}
-	}
-	m.partners.Transpose(&m.links, len(p.words))
-	reshape(&m.wordGradients, len(p.words), m.rows.Cols)
-	m.each(len(p.words), func(i int, _ *scratch) {
-		gradient, vector := m.wordGradients.Row(i), m.vectors.Row(i)
+// backward hands the gradient of each of the plan's words to apply, on any thread.
+func (m *contrast) backward(p *plan, apply func(word int, gradient []float32)) {
+	m.listPartners(p)
+	alignment := m.option("alignment")
+	m.each(len(p.words), func(i int, s *scratch) {
+		kernel.Prefetch(m.rows.Row(int(p.words[min(i+ahead, len(p.words)-1)])))
+		gradient := reshape(&s.gradient, 1, m.rows.Cols).Data
 		clear(gradient)
-		if partners, weights := m.partners.Row(i); len(partners) > 0 {
-			for k, l := range partners {
-				partners[k] = m.links.Cols[2*l] ^ m.links.Cols[2*l+1] ^ int32(i)
-				weights[k] /= -m.lengths[i] * m.lengths[partners[k]]
-			}
-			m.partners.AddProduct(gradient, i, m.vectors.Data)
-			kernel.Axpy(gradient, -kernel.Dot(gradient, vector)/(m.lengths[i]*m.lengths[i]), vector)
-		}
+		m.alignBackward(gradient, i, alignment)
 		p.uses.AddProduct(gradient, i, m.sentenceGradients.Data)
 		apply(int(p.words[i]), gradient)
 	})
-	m.each(p.gramUses.Rows(), func(gram int, s *scratch) {
-		if from, to := p.gramUses.Span(gram); from < to {
-			gradient := reshape(&s.gradient, 1, m.rows.Cols).Data
-			clear(gradient)
-			p.gramUses.AddProduct(gradient, gram, m.wordGradients.Data)
-			apply(m.words.Len()+gram, gradient)
-		}
-	})
 }
-
-// length returns the Euclidean length of x, or a little if that is zero.
-func length(x []float32) float32 { return sqrt(kernel.Dot(x, x) + 1e-12) }

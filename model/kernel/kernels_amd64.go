@@ -192,6 +192,23 @@ func lstmForward(h, c, gates, input, before []float32) {
 }
 
 //go:noescape
+func matchAVX512(x, best, places []float32, place float32) float32
+
+//go:noescape
+func matchAVX2(x, best, places []float32, place float32) float32
+
+func match(x, best, places []float32, place float32) float32 {
+	switch path {
+	case avx512:
+		return matchAVX512(x, best, places, place)
+	case avx2:
+		return matchAVX2(x, best, places, place)
+	default:
+		return matchGo(x, best, places, place)
+	}
+}
+
+//go:noescape
 func prefetchAVX512(x []float32)
 
 //go:noescape
@@ -290,5 +307,22 @@ func twinDots(z0, z1, h0, h1, table []float32, rows []int32) {
 		twinDotsAVX2(z0, z1, h0, h1, table, rows)
 	default:
 		twinDotsGo(z0, z1, h0, h1, table, rows)
+	}
+}
+
+//go:noescape
+func weighAVX512(x, weights []float32, extra float32)
+
+//go:noescape
+func weighAVX2(x, weights []float32, extra float32)
+
+func weigh(x, weights []float32, extra float32) {
+	switch path {
+	case avx512:
+		weighAVX512(x, weights, extra)
+	case avx2:
+		weighAVX2(x, weights, extra)
+	default:
+		weighGo(x, weights, extra)
 	}
 }

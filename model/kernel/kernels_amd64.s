@@ -3541,6 +3541,146 @@ done15:
 	VZEROUPPER
 	RET
 
+// func matchAVX512(x []float32, best []float32, places []float32, place float32) float32
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, BMI2
+TEXT ·matchAVX512(SB), NOSPLIT, $0-84
+	MOVQ         x_base+0(FP), AX
+	MOVQ         best_base+24(FP), CX
+	MOVQ         places_base+48(FP), DX
+	VBROADCASTSS place+72(FP), Z0
+	VMOVUPS      constff61b1e6<>+0(SB), Z1
+	VMOVUPS      Z1, Z2
+	MOVQ         x_len+8(FP), BX
+	XORQ         SI, SI
+	CMPQ         BX, $0x00000010
+	JL           done2
+
+loop1:
+	VMOVUPS (DX)(SI*4), Z3
+	VSUBPS  Z0, Z3, Z3
+	VMOVUPS (AX)(SI*4), Z5
+	VMOVUPS const00000000<>+0(SB), Z6
+	VSUBPS  Z3, Z6, Z6
+	VMAXPS  Z6, Z3, Z3
+	VSUBPS  Z3, Z5, Z3
+	VMOVUPS Z3, (AX)(SI*4)
+	VMOVUPS (CX)(SI*4), Z5
+	VMAXPS  Z3, Z5, Z5
+	VMOVUPS Z5, (CX)(SI*4)
+	VMAXPS  Z3, Z2, Z2
+	ADDQ    $0x00000010, SI
+	SUBQ    $0x00000010, BX
+	CMPQ    BX, $0x00000010
+	JGE     loop1
+
+done2:
+	TESTQ     BX, BX
+	JZ        done3
+	LEAQ      (BX), BX
+	MOVQ      $-1, DI
+	BZHIQ     BX, DI, DI
+	KMOVW     DI, K1
+	VMOVUPS.Z (DX)(SI*4), K1, Z3
+	VSUBPS    Z0, Z3, Z0
+	VMOVUPS.Z (AX)(SI*4), K1, Z3
+	VMOVUPS   const00000000<>+0(SB), Z5
+	VSUBPS    Z0, Z5, Z5
+	VMAXPS    Z5, Z0, Z0
+	VSUBPS    Z0, Z3, Z0
+	VMOVUPS   Z0, K1, (AX)(SI*4)
+	VMOVUPS.Z (CX)(SI*4), K1, Z3
+	VMAXPS    Z0, Z3, Z3
+	VMOVUPS   Z3, K1, (CX)(SI*4)
+	VBLENDMPS Z0, Z1, K1, Z4
+	VMAXPS    Z4, Z2, Z2
+
+done3:
+	VEXTRACTF32X8 $0x01, Z2, Y0
+	VMAXPS        Y0, Y2, Y2
+	VEXTRACTF32X4 $0x01, Y2, X0
+	VMAXPS        X0, X2, X2
+	VPERMILPS     $0x0e, X2, X0
+	VMAXPS        X0, X2, X2
+	VPERMILPS     $0x01, X2, X0
+	VMAXPS        X0, X2, X2
+	VMOVSS        X2, ret+80(FP)
+	VZEROUPPER
+	RET
+
+DATA constff61b1e6<>+0(SB)/8, $0xff61b1e6ff61b1e6
+DATA constff61b1e6<>+8(SB)/8, $0xff61b1e6ff61b1e6
+DATA constff61b1e6<>+16(SB)/8, $0xff61b1e6ff61b1e6
+DATA constff61b1e6<>+24(SB)/8, $0xff61b1e6ff61b1e6
+DATA constff61b1e6<>+32(SB)/8, $0xff61b1e6ff61b1e6
+DATA constff61b1e6<>+40(SB)/8, $0xff61b1e6ff61b1e6
+DATA constff61b1e6<>+48(SB)/8, $0xff61b1e6ff61b1e6
+DATA constff61b1e6<>+56(SB)/8, $0xff61b1e6ff61b1e6
+GLOBL constff61b1e6<>(SB), RODATA|NOPTR, $64
+
+// func matchAVX2(x []float32, best []float32, places []float32, place float32) float32
+// Requires: AVX
+TEXT ·matchAVX2(SB), NOSPLIT, $0-84
+	MOVQ         x_base+0(FP), AX
+	MOVQ         best_base+24(FP), CX
+	MOVQ         places_base+48(FP), DX
+	VBROADCASTSS place+72(FP), Y0
+	VMOVUPS      constff61b1e6<>+0(SB), Y1
+	VMOVUPS      Y1, Y2
+	MOVQ         x_len+8(FP), BX
+	XORQ         SI, SI
+	CMPQ         BX, $0x00000008
+	JL           done2
+
+loop1:
+	VMOVUPS (DX)(SI*4), Y3
+	VSUBPS  Y0, Y3, Y3
+	VMOVUPS (AX)(SI*4), Y4
+	VMOVUPS const00000000<>+0(SB), Y5
+	VSUBPS  Y3, Y5, Y5
+	VMAXPS  Y5, Y3, Y3
+	VSUBPS  Y3, Y4, Y3
+	VMOVUPS Y3, (AX)(SI*4)
+	VMOVUPS (CX)(SI*4), Y4
+	VMAXPS  Y3, Y4, Y4
+	VMOVUPS Y4, (CX)(SI*4)
+	VMAXPS  Y3, Y2, Y2
+	ADDQ    $0x00000008, SI
+	SUBQ    $0x00000008, BX
+	CMPQ    BX, $0x00000008
+	JGE     loop1
+
+done2:
+	TESTQ      BX, BX
+	JZ         done3
+	LEAQ       (BX), BX
+	NEGQ       BX
+	LEAQ       ramp<>+0(SB), DI
+	VMOVUPS    32(DI)(BX*4), Y3
+	VMASKMOVPS (DX)(SI*4), Y3, Y4
+	VSUBPS     Y0, Y4, Y0
+	VMASKMOVPS (AX)(SI*4), Y3, Y4
+	VMOVUPS    const00000000<>+0(SB), Y5
+	VSUBPS     Y0, Y5, Y5
+	VMAXPS     Y5, Y0, Y0
+	VSUBPS     Y0, Y4, Y0
+	VMASKMOVPS Y0, Y3, (AX)(SI*4)
+	VMASKMOVPS (CX)(SI*4), Y3, Y4
+	VMAXPS     Y0, Y4, Y4
+	VMASKMOVPS Y4, Y3, (CX)(SI*4)
+	VBLENDVPS  Y3, Y0, Y1, Y0
+	VMAXPS     Y0, Y2, Y2
+
+done3:
+	VEXTRACTF128 $0x01, Y2, X0
+	VMAXPS       X0, X2, X2
+	VPERMILPS    $0x0e, X2, X0
+	VMAXPS       X0, X2, X2
+	VPERMILPS    $0x01, X2, X0
+	VMAXPS       X0, X2, X2
+	VMOVSS       X2, ret+80(FP)
+	VZEROUPPER
+	RET
+
 // func prefetchAVX512(x []float32)
 // Requires: AVX, MMX+
 TEXT ·prefetchAVX512(SB), NOSPLIT, $0-24
@@ -9134,5 +9274,143 @@ test4:
 	JGE          loop1
 
 done2:
+	VZEROUPPER
+	RET
+
+// func weighAVX512(x []float32, weights []float32, extra float32)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·weighAVX512(SB), NOSPLIT, $0-52
+	MOVQ         x_base+0(FP), AX
+	MOVQ         weights_base+24(FP), CX
+	VBROADCASTSS extra+48(FP), Z0
+	MOVQ         x_len+8(FP), DX
+	XORQ         BX, BX
+	CMPQ         DX, $0x00000040
+	JL           done2
+
+loop1:
+	VMOVUPS (AX)(BX*4), Z1
+	VMOVUPS (CX)(BX*4), Z2
+	VADDPS  Z0, Z2, Z2
+	VMULPS  Z2, Z1, Z1
+	VMOVUPS Z1, (AX)(BX*4)
+	VMOVUPS 64(AX)(BX*4), Z1
+	VMOVUPS 64(CX)(BX*4), Z2
+	VADDPS  Z0, Z2, Z2
+	VMULPS  Z2, Z1, Z1
+	VMOVUPS Z1, 64(AX)(BX*4)
+	VMOVUPS 128(AX)(BX*4), Z1
+	VMOVUPS 128(CX)(BX*4), Z2
+	VADDPS  Z0, Z2, Z2
+	VMULPS  Z2, Z1, Z1
+	VMOVUPS Z1, 128(AX)(BX*4)
+	VMOVUPS 192(AX)(BX*4), Z1
+	VMOVUPS 192(CX)(BX*4), Z2
+	VADDPS  Z0, Z2, Z2
+	VMULPS  Z2, Z1, Z1
+	VMOVUPS Z1, 192(AX)(BX*4)
+	ADDQ    $0x00000040, BX
+	SUBQ    $0x00000040, DX
+	CMPQ    DX, $0x00000040
+	JGE     loop1
+
+done2:
+	CMPQ DX, $0x00000010
+	JL   done4
+
+loop3:
+	VMOVUPS (AX)(BX*4), Z1
+	VMOVUPS (CX)(BX*4), Z2
+	VADDPS  Z0, Z2, Z2
+	VMULPS  Z2, Z1, Z1
+	VMOVUPS Z1, (AX)(BX*4)
+	ADDQ    $0x00000010, BX
+	SUBQ    $0x00000010, DX
+	CMPQ    DX, $0x00000010
+	JGE     loop3
+
+done4:
+	TESTQ     DX, DX
+	JZ        done5
+	LEAQ      (DX), DX
+	MOVQ      $-1, SI
+	BZHIQ     DX, SI, SI
+	KMOVW     SI, K1
+	VMOVUPS.Z (AX)(BX*4), K1, Z1
+	VMOVUPS.Z (CX)(BX*4), K1, Z2
+	VADDPS    Z0, Z2, Z0
+	VMULPS    Z0, Z1, Z0
+	VMOVUPS   Z0, K1, (AX)(BX*4)
+
+done5:
+	VZEROUPPER
+	RET
+
+// func weighAVX2(x []float32, weights []float32, extra float32)
+// Requires: AVX
+TEXT ·weighAVX2(SB), NOSPLIT, $0-52
+	MOVQ         x_base+0(FP), AX
+	MOVQ         weights_base+24(FP), CX
+	VBROADCASTSS extra+48(FP), Y0
+	MOVQ         x_len+8(FP), DX
+	XORQ         BX, BX
+	CMPQ         DX, $0x00000020
+	JL           done2
+
+loop1:
+	VMOVUPS (AX)(BX*4), Y1
+	VMOVUPS (CX)(BX*4), Y2
+	VADDPS  Y0, Y2, Y2
+	VMULPS  Y2, Y1, Y1
+	VMOVUPS Y1, (AX)(BX*4)
+	VMOVUPS 32(AX)(BX*4), Y1
+	VMOVUPS 32(CX)(BX*4), Y2
+	VADDPS  Y0, Y2, Y2
+	VMULPS  Y2, Y1, Y1
+	VMOVUPS Y1, 32(AX)(BX*4)
+	VMOVUPS 64(AX)(BX*4), Y1
+	VMOVUPS 64(CX)(BX*4), Y2
+	VADDPS  Y0, Y2, Y2
+	VMULPS  Y2, Y1, Y1
+	VMOVUPS Y1, 64(AX)(BX*4)
+	VMOVUPS 96(AX)(BX*4), Y1
+	VMOVUPS 96(CX)(BX*4), Y2
+	VADDPS  Y0, Y2, Y2
+	VMULPS  Y2, Y1, Y1
+	VMOVUPS Y1, 96(AX)(BX*4)
+	ADDQ    $0x00000020, BX
+	SUBQ    $0x00000020, DX
+	CMPQ    DX, $0x00000020
+	JGE     loop1
+
+done2:
+	CMPQ DX, $0x00000008
+	JL   done4
+
+loop3:
+	VMOVUPS (AX)(BX*4), Y1
+	VMOVUPS (CX)(BX*4), Y2
+	VADDPS  Y0, Y2, Y2
+	VMULPS  Y2, Y1, Y1
+	VMOVUPS Y1, (AX)(BX*4)
+	ADDQ    $0x00000008, BX
+	SUBQ    $0x00000008, DX
+	CMPQ    DX, $0x00000008
+	JGE     loop3
+
+done4:
+	TESTQ      DX, DX
+	JZ         done5
+	LEAQ       (DX), DX
+	NEGQ       DX
+	LEAQ       ramp<>+0(SB), SI
+	VMOVUPS    32(SI)(DX*4), Y1
+	VMASKMOVPS (AX)(BX*4), Y1, Y2
+	VMASKMOVPS (CX)(BX*4), Y1, Y3
+	VADDPS     Y0, Y3, Y0
+	VMULPS     Y0, Y2, Y0
+	VMASKMOVPS Y0, Y1, (AX)(BX*4)
+
+done5:
 	VZEROUPPER
 	RET

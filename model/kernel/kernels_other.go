@@ -48,6 +48,10 @@ func lstmForward(h, c, gates, input, before []float32) {
 	lstmForwardGo(h, c, gates, input, before)
 }
 
+func match(x, best, places []float32, place float32) float32 {
+	return matchGo(x, best, places, place)
+}
+
 func prefetch(x []float32) {
 	prefetchGo(x)
 }
@@ -70,4 +74,8 @@ func twinBackward(dh0, dh1, h0, h1, dTable, table []float32, stride int, rows []
 
 func twinDots(z0, z1, h0, h1, table []float32, rows []int32) {
 	twinDotsGo(z0, z1, h0, h1, table, rows)
+}
+
+func weigh(x, weights []float32, extra float32) {
+	weighGo(x, weights, extra)
 }

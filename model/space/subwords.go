@@ -4,16 +4,83 @@ import (
 	"hash/crc32"
 	"math"
 	"slices"
+	"strings"
+	"sync"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/twinvec/twinvec/model/kernel"
+	"github.com/twinvec/twinvec/model/sparse"
 )
 
-// Subwords holds vectors of character n-grams, shared by all languages.
+// Subwords gives a word a vector from the known words, of any language, that share
+// character n-grams with it. It needs no parameters of its own, and is safe for concurrent use.
 type Subwords struct {
 	// Min and Max are the n-grams' lengths in characters.
 	Min, Max int
-	// Keys are the n-grams' hashes, rising. Rows has a vector for each.
+	vectors  [][]float32
+	index    func() *GramIndex
+}
+
+// GramIndex lists the words that have each n-gram.
+type GramIndex struct {
+	// Keys are the n-grams' hashes, rising.
 	Keys []uint32
-	Rows []float32
+	// Words has a row for each key, and a column for each word: first those of the first language, then the next.
+	// A weight is how far the word's vector can be trusted, from 0 to 1.
+	Words sparse.Matrix
+}
+
+// NewSubwords returns the subwords of these languages. It builds its index at the first use.
+func NewSubwords(languages []*Language, shortest, longest int) *Subwords {
+	s := &Subwords{Min: shortest, Max: longest}
+	for _, language := range languages {
+		s.vectors = append(s.vectors, language.Vectors)
+	}
+	s.index = sync.OnceValue(func() *GramIndex { return s.newIndex(languages) })
+	return s
+}
+
+// Index returns the index, which must not be changed.
+func (s *Subwords) Index() *GramIndex { return s.index() }
+
+func (s *Subwords) newIndex(languages []*Language) *GramIndex {
+	var entries []uint64
+	var keys []uint32
+	var trust []float32
+	for _, language := range languages {
+		for id, word := range language.Words {
+			keys = s.appendKeys(keys[:0], word)
+			for _, key := range keys {
+				entries = append(entries, uint64(key)<<32|uint64(len(trust)))
+			}
+			docs := float32(language.Docs[id])
+			trust = append(trust, docs/(docs+3))
+		}
+	}
+	slices.Sort(entries)
+	entries = slices.Compact(entries)
+	index := &GramIndex{}
+	for i, entry := range entries {
+		index.Words.Add(int32(entry), trust[int32(entry)])
+		if i+1 == len(entries) || entries[i+1]>>32 != entry>>32 {
+			index.Keys = append(index.Keys, uint32(entry>>32))
+			index.Words.EndRow()
+		}
+	}
+	return index
+}
+
+// appendKeys ignores accents, so that président meets president.
+func (s *Subwords) appendKeys(keys []uint32, word string) []uint32 {
+	bare := strings.Map(func(r rune) rune {
+		if r >= 0x300 && r < 0x370 {
+			return -1
+		}
+		return r
+	}, norm.NFD.String(word))
+	return AppendGrams(keys, norm.NFC.String(bare), s.Min, s.Max)
 }
 
 // AppendGrams appends the hash of each n-gram of "<word>" to keys.
@@ -31,18 +98,49 @@ func AppendGrams(keys []uint32, word string, shortest, longest int) []uint32 {
 	return keys
 }
 
+// wordsPerGram bounds the work for an n-gram that many words have. Such an n-gram says little.
+const wordsPerGram = 8
+
+var ComposeGain, ComposePrior float32 = 1, 0.5
+
 // Compose writes the vector of a word outside the vocabulary to dst, and reports whether any of its n-grams is known.
 func (s *Subwords) Compose(dst []float32, word string) bool {
 	clear(dst)
-	keys, known := AppendGrams(nil, word, s.Min, s.Max), false
-	weight := float32(1 / math.Sqrt(float64(len(keys))))
+	index, keys, known := s.Index(), s.appendKeys(nil, word), false
 	for _, key := range keys {
-		if row, ok := slices.BinarySearch(s.Keys, key); ok {
-			known = true
-			for j, x := range s.Rows[row*len(dst) : (row+1)*len(dst)] {
-				dst[j] += weight * x
-			}
+		row, found := slices.BinarySearch(index.Keys, key)
+		if !found {
+			continue
+		}
+		known = true
+		words, trust := index.Words.Row(row)
+		stride, total := (len(words)+wordsPerGram-1)/wordsPerGram, ComposePrior
+		for i := 0; i < len(words); i += stride {
+			total += trust[i]
+		}
+		share := ComposeGain / total / float32(math.Sqrt(float64(len(keys)*stride)))
+		for i := 0; i < len(words); i += stride {
+			kernel.Axpy(dst, share*trust[i], s.vector(int(words[i]), len(dst)))
 		}
 	}
 	return known
+}
+
+func (s *Subwords) vector(word, dim int) []float32 {
+	at, language := word*dim, 0
+	for ; at >= len(s.vectors[language]); language++ {
+		at -= len(s.vectors[language])
+	}
+	return s.vectors[language][at : at+dim]
+}
+
+// Times returns subwords that compose a word's vector times m. That is quicker where m has few columns.
+func (s *Subwords) Times(m kernel.Mat) *Subwords {
+	folded := &Subwords{Min: s.Min, Max: s.Max, index: s.index}
+	for _, vectors := range s.vectors {
+		product := NewMatrix(len(vectors)/m.Rows, m.Cols)
+		kernel.Mul(product, kernel.Dense(product.Rows, m.Rows, vectors), m, 0)
+		folded.vectors = append(folded.vectors, product.Data)
+	}
+	return folded
 }

@@ -2,6 +2,7 @@
 package sparse
 
 import (
+	"math"
 	"slices"
 
 	"github.com/twinvec/twinvec/model/kernel"
@@ -43,6 +44,15 @@ func (m *Matrix) Row(i int) ([]int32, []float32) {
 	return m.Cols[from:to], m.Weights[from:to]
 }
 
+// Total returns the sum of row i's weights.
+func (m *Matrix) Total(i int) (total float32) {
+	_, weights := m.Row(i)
+	for _, weight := range weights {
+		total += weight
+	}
+	return total
+}
+
 // AddProduct adds row i times table to y. A row of table is as long as y.
 func (m *Matrix) AddProduct(y []float32, i int, table []float32) {
 	if cols, weights := m.Row(i); len(cols) > 0 {
@@ -74,3 +84,6 @@ func (m *Matrix) Transpose(other *Matrix, cols int) {
 
 // Resize returns a slice of length n with any content, in s's memory if that is large enough.
 func Resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
+
+// Length returns the Euclidean length of x, or a little if that is zero, so that it can divide.
+func Length(x []float32) float32 { return float32(math.Sqrt(float64(kernel.Dot(x, x)) + 1e-12)) }

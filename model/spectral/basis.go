@@ -1,8 +1,6 @@
 package spectral
 
 import (
-	"math"
-
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/twinvec/twinvec/model"
@@ -12,8 +10,7 @@ import (
 // slabs is the fixed number of parts that a table's rows are split into, whatever the threads.
 const slabs = 16
 
-// orthonormal overwrites a table with its left singular vectors, the leading one first.
-// Columns beyond the table's rank become zero.
+// orthonormal overwrites a table with an orthonormal basis of its columns.
 func orthonormal(team *kernel.Team, table model.Table) kernel.Mat {
 	y, dim := kernel.Dense(table.Rows, table.Cols, table.Data), table.Cols
 	slab := func(i int) kernel.Mat { return y.Slice(i*y.Rows/slabs, (i+1)*y.Rows/slabs) }
@@ -42,25 +39,22 @@ func orthonormal(team *kernel.Team, table model.Table) kernel.Mat {
 	return y
 }
 
-// whitening returns the eigenvectors of gram over the roots of their eigenvalues, the largest first.
+// whitening returns the inverse of gram's Cholesky factor. The ridge, a little
+// above float32 rounding, lets a small corpus have fewer directions than asked for.
 func whitening(gram *mat.SymDense) kernel.Mat {
 	dim := gram.SymmetricDim()
 	whiten := kernel.Dense(dim, dim, make([]float32, dim*dim))
-	var eigen mat.EigenSym
-	if !eigen.Factorize(gram, true) {
-		return whiten
+	ridge := 1e-6*mat.Trace(gram) + 1e-30
+	for i := range dim {
+		gram.SetSym(i, i, gram.At(i, i)+ridge)
 	}
-	var vectors mat.Dense
-	eigen.VectorsTo(&vectors)
-	values := eigen.Values(nil)
-	for col := range dim {
-		value := values[dim-1-col]
-		if value <= 1e-7*values[dim-1] { // what is left is float32 rounding
-			break
-		}
-		for row := range dim {
-			whiten.Row(row)[col] = float32(vectors.At(row, dim-1-col) / math.Sqrt(value))
-		}
+	var cholesky mat.Cholesky
+	var inverse mat.TriDense
+	if !cholesky.Factorize(gram) || inverse.InverseTri(cholesky.RawU()) != nil {
+		return whiten // The model then starts from its noise alone.
+	}
+	for i, x := range inverse.RawTriangular().Data {
+		whiten.Data[i] = float32(x)
 	}
 	return whiten
 }

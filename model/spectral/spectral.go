@@ -10,6 +10,7 @@ package spectral
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/twinvec/twinvec/model"
 	"github.com/twinvec/twinvec/model/kernel"
@@ -33,13 +34,13 @@ func New(spec model.Spec, params Params) model.Starter {
 }
 
 // Vectors returns a row of unit length for each word: first those of the first vocabulary, then the next.
-// The directions come in order of weight. A word that no pair had gets zeros.
+// A word that no pair had gets zeros.
 func Vectors(spec model.Spec, sums []model.Table) kernel.Mat {
 	team := kernel.NewTeam(spec.Threads)
 	vectors := orthonormal(team, sums[0])
 	for i := range vectors.Rows {
 		row := vectors.Row(i)
-		kernel.Scale(row, 1/float32(math.Sqrt(float64(kernel.Dot(row, row))+1e-30)), row)
+		kernel.Scale(row, 1/sparse.Length(row), row)
 	}
 	return vectors
 }
@@ -52,20 +53,20 @@ type starter struct {
 func (s starter) Passes() int { return s.params.Passes }
 
 func (s starter) Pass(_ int, previous []model.Table) model.Pass {
-	p := &pass{Words: NewWords(s.spec.Vocabularies), context: s.params.Context, team: kernel.NewTeam(s.spec.Threads)}
+	p := &pass{Words: NewWords(s.spec.Vocabularies), context: s.params.Context}
 	p.sums = model.NewTable("spectral", p.Len(), s.params.Dim, optim.Sum)
-	p.blocks = make([]block, p.team.Threads())
+	p.spreader = sparse.Spreader{Team: kernel.NewTeam(s.spec.Threads), Sums: kernel.Dense(p.Len(), s.params.Dim, p.sums.Data)}
 	p.columns = make([]float32, p.Len())
 	for word, idf := range p.IDF {
 		// idf over the root of the column's length, which is about idf·√docs.
 		p.columns[word] = float32(math.Sqrt(float64(idf) / math.Sqrt(float64(p.Docs[word]+1))))
 	}
 	if previous != nil {
-		p.basis = orthonormal(p.team, previous[0]).Data
+		p.spreader.Table = orthonormal(p.spreader.Team, previous[0])
 		return p
 	}
-	p.basis = make([]float32, len(p.sums.Data))
-	Signs(p.basis, 1, rand.NewPCG(s.spec.Settings.Seed, 0))
+	p.spreader.Table = kernel.Dense(p.Len(), s.params.Dim, make([]float32, len(p.sums.Data)))
+	Signs(p.spreader.Table.Data, 1, rand.NewPCG(s.spec.Settings.Seed, 0))
 	return p
 }
 
@@ -81,63 +82,33 @@ func Signs(x []float32, size float32, random *rand.PCG) {
 	}
 }
 
-// pass adds up XᵀX·basis, where X is the tf-idf matrix.
+// pass adds up XᵀX times the previous pass's basis, where X is the tf-idf matrix.
 type pass struct {
 	*Words
-	context int
-	team    *kernel.Team
-	columns []float32
-	basis   []float32
-	sums    model.Table
-	blocks  []block
+	context  int
+	columns  []float32
+	sums     model.Table
+	spreader sparse.Spreader
 }
 
-// block is a stretch of X's rows, with their product with the basis.
-type block struct {
-	rows, columns sparse.Matrix
-	product       []float32
-}
-
-const (
-	blockPairs = 8192
-	taskWords  = 512
-)
+// BlockPairs is how many pairs make a block of a sparse.Spreader: their products stay in the cache.
+const BlockPairs = 4096
 
 func (p *pass) Sums() []model.Table { return []model.Table{p.sums} }
 
+// Add leaves out monolingual text, whose directions no other language would share.
 func (p *pass) Add(pairs []model.Pair) {
-	for len(pairs) > 0 {
-		wave := pairs[:min(len(pairs), len(p.blocks)*blockPairs)]
-		pairs = pairs[len(wave):]
-		blocks := p.blocks[:(len(wave)+blockPairs-1)/blockPairs]
-		p.team.Run(len(blocks), func(i, _ int) {
-			p.project(&blocks[i], wave[i*blockPairs:min((i+1)*blockPairs, len(wave))])
-		})
-		p.team.Run((p.Len()+taskWords-1)/taskWords, func(task, _ int) {
-			for i := range blocks {
-				for word := task * taskWords; word < min((task+1)*taskWords, p.Len()); word++ {
-					blocks[i].columns.AddProduct(p.sums.Row(word), word, blocks[i].product)
+	blocks := slices.Collect(slices.Chunk(pairs, BlockPairs))
+	p.spreader.Add(len(blocks), func(block int, rows *sparse.Matrix) {
+		for passage := range p.Passages(blocks[block], p.context) {
+			if !passage[0].Mono() {
+				for _, pair := range passage {
+					p.addPair(rows, pair)
 				}
+				rows.EndRow()
 			}
-		})
-	}
-}
-
-func (p *pass) project(b *block, pairs []model.Pair) {
-	b.rows.Reset()
-	for run := range p.Runs(pairs, p.context, 0) {
-		for _, pair := range run {
-			p.addPair(&b.rows, pair)
 		}
-		b.rows.EndRow()
-	}
-	dim := p.sums.Cols
-	b.product = sparse.Resize(b.product, b.rows.Rows()*dim)
-	clear(b.product)
-	for i := range b.rows.Rows() {
-		b.rows.AddProduct(b.product[i*dim:(i+1)*dim], i, p.basis)
-	}
-	b.columns.Transpose(&b.rows, p.Len())
+	})
 }
 
 // addPair adds a pair's tf-idf vector of unit length, with the columns' weights, to the open row.

@@ -1,10 +1,8 @@
 package spectral
 
 import (
-	"iter"
 	"math"
 
-	"github.com/twinvec/twinvec/model"
 	"github.com/twinvec/twinvec/model/vocab"
 )
 
@@ -17,6 +15,8 @@ type Words struct {
 	IDF  []float32
 	// Common marks the words that are in too many segments to say anything about one.
 	Common []bool
+	// shares is the part of its language's segments that has each word.
+	shares []float32
 }
 
 // NewWords numbers the vocabularies' words.
@@ -27,6 +27,7 @@ func NewWords(vocabularies []*vocab.Vocabulary) *Words {
 		w.Docs = append(w.Docs, v.Docs...)
 		for _, docs := range v.Docs {
 			w.IDF = append(w.IDF, float32(math.Log(float64(max(v.Segments, docs)+2)/float64(docs+1))))
+			w.shares = append(w.shares, float32(docs)/float32(max(v.Segments, 1)))
 			w.Common = append(w.Common, docs > max(v.Segments/20, 100))
 		}
 	}
@@ -35,18 +36,3 @@ func NewWords(vocabularies []*vocab.Vocabulary) *Words {
 
 // Len returns the number of words.
 func (w *Words) Len() int { return len(w.IDF) }
-
-// Runs cuts pairs into runs of at most size neighbours. phase shifts the cuts.
-func (w *Words) Runs(pairs []model.Pair, size, phase int) iter.Seq[[]model.Pair] {
-	return func(yield func([]model.Pair) bool) {
-		from := 0
-		for to := 1; to <= len(pairs); to++ {
-			if to == len(pairs) || !pairs[to].Follows || (to+phase)%size == 0 {
-				if !yield(pairs[from:to]) {
-					return
-				}
-				from = to
-			}
-		}
-	}
-}

@@ -1,0 +1,51 @@
+package contrast
+
+import (
+	"github.com/twinvec/twinvec/model"
+	"github.com/twinvec/twinvec/model/kernel"
+	"github.com/twinvec/twinvec/model/space"
+	"github.com/twinvec/twinvec/model/sparse"
+)
+
+// blendSpelling turns each vector towards the other words that share its n-grams, the more the rarer
+// the word is. That joins inflections, cognates and names. Lengths stay, since they are learnt weights.
+func (m *contrast) blendSpelling(vectors model.Table, index *space.GramIndex) {
+	lengths := make([]float32, vectors.Rows)
+	m.each(vectors.Rows, func(word int, _ *scratch) { lengths[word] = sparse.Length(vectors.Row(word)) })
+
+	// shared has the n-grams of several words, with weights that sum those words' unit vectors.
+	var shared, ofWord sparse.Matrix
+	var totals []float32
+	gramCounts := make([]float32, vectors.Rows)
+	for gram := range index.Words.Rows() {
+		words, trust := index.Words.Row(gram)
+		for i, word := range words {
+			if gramCounts[word]++; len(words) > 1 {
+				shared.Add(word, trust[i]/lengths[word])
+			}
+		}
+		if len(words) > 1 {
+			shared.EndRow()
+			totals = append(totals, index.Words.Total(gram))
+		}
+	}
+	ofWord.Transpose(&shared, vectors.Rows)
+	sums := space.NewMatrix(shared.Rows(), vectors.Cols)
+	m.each(sums.Rows, func(gram int, _ *scratch) { shared.AddProduct(sums.Row(gram), gram, vectors.Data) })
+
+	weight, half, prior := m.option("spelling"), m.option("x-half"), m.option("x-prior")
+	m.each(vectors.Rows, func(word int, _ *scratch) {
+		strength := weight * half / (half + float32(m.words.Docs[word])) / sqrt(gramCounts[word]+1)
+		own := 1 / lengths[word]
+		grams, weights := ofWord.Row(word)
+		for i, gram := range grams {
+			part := weights[i] // the word's own part in the n-gram's sum, which is left out
+			weights[i] = strength / (totals[gram] - part*lengths[word] + prior)
+			own -= weights[i] * part
+		}
+		vector := vectors.Row(word)
+		kernel.Scale(vector, own, vector)
+		ofWord.AddProduct(vector, word, sums.Data)
+		kernel.Scale(vector, lengths[word]/sparse.Length(vector), vector)
+	})
+}

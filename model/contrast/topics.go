@@ -1,0 +1,68 @@
+package contrast
+
+import (
+	"math"
+	"slices"
+
+	"github.com/twinvec/twinvec/model"
+	"github.com/twinvec/twinvec/model/kernel"
+	"github.com/twinvec/twinvec/model/sparse"
+	"github.com/twinvec/twinvec/model/spectral"
+)
+
+// gatherTopics adds each passage's unit vector to the topics of its words. Monolingual text counts
+// too: the words that it shares with the pairs carry its new words into the common space.
+func (m *contrast) gatherTopics(pairs []model.Pair) {
+	dense := func(t model.Table) kernel.Mat { return kernel.Dense(t.Rows, t.Cols, t.Data) }
+	spreader := sparse.Spreader{Team: m.team, Table: dense(m.rows), Sums: dense(m.topics), Totals: m.seen.Data, Unit: true}
+	blocks := slices.Collect(slices.Chunk(pairs, spectral.BlockPairs))
+	weights := m.topicWeights()
+	spreader.Add(len(blocks), func(block int, rows *sparse.Matrix) {
+		lastIn := make([]int32, m.words.Len())
+		for passage := range m.words.Passages(blocks[block], int(m.option("x-passage"))) {
+			number := int32(rows.Rows() + 1)
+			for _, pair := range passage {
+				for side, ids := range pair.Sides {
+					for _, id := range ids {
+						if word := m.words.First[pair.Langs[side]] + id; !m.words.Common[word] && lastIn[word] != number {
+							lastIn[word] = number
+							rows.Add(word, weights[word])
+						}
+					}
+				}
+			}
+			rows.EndRow()
+		}
+	})
+}
+
+func (m *contrast) topicWeights() (weights []float32) {
+	power := float64(m.option("x-cidf"))
+	for _, idf := range m.words.IDF {
+		weights = append(weights, float32(math.Pow(float64(idf), power)))
+	}
+	return weights
+}
+
+// addTopics sets each vector to the word's own row plus its topic, which is shrunk if it rests on few passages.
+func (m *contrast) addTopics(vectors model.Table) {
+	weight, shrink, weights := m.option("topic"), m.option("x-shrink"), m.topicWeights()
+	var lengths, passages float64
+	for word, seen := range m.seen.Data {
+		lengths, passages = lengths+float64(seen*sparse.Length(m.rows.Row(word))), passages+float64(seen)
+	}
+	weight *= float32(lengths / passages)
+	mean, total := make([]float32, vectors.Cols), float32(0)
+	if m.option("x-mean") != 0 {
+		for word := range vectors.Rows {
+			kernel.Axpy(mean, 1, m.topics.Row(word))
+			total += m.seen.Data[word]
+		}
+		kernel.Scale(mean, m.option("x-mean")/total, mean)
+	}
+	m.each(vectors.Rows, func(word int, _ *scratch) {
+		kernel.Scale(vectors.Row(word), weight/(m.seen.Data[word]+shrink*weights[word]), m.topics.Row(word))
+		kernel.Axpy(vectors.Row(word), 1, m.rows.Row(word))
+		kernel.Axpy(vectors.Row(word), 1, mean)
+	})
+}
