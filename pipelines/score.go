@@ -129,7 +129,8 @@ func readPairBatches(ctx context.Context, sources []bitextio.Source, most int, v
 		if err == nil && batch != nil {
 			err = visit(batch)
 		}
-		if err != nil {
+		// Ctrl-C ends a pipe early, which looks like the end of the corpus.
+		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
 	}

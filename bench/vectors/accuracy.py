@@ -59,7 +59,9 @@ class Bench:
         return judged
 
     def scores(self, english: list[str], other: list[str]) -> list[float]:
-        return [float(row["score"]) for row in self.run("score", self.write("en", english), self.write(self.lang, other))]
+        return [
+            float(row["score"]) for row in self.run("score", self.write("en", english), self.write(self.lang, other))
+        ]
 
     def spoil(self, fault: str, chosen: list[int]) -> list[str]:
         spoilt = list(self.other)
@@ -95,13 +97,19 @@ class Bench:
         for seed in SEEDS:
             order = random.Random(seed).sample(range(len(self.other)), len(self.other))
             a, b = sorted(order[:size]), order[size - shared : 2 * size - shared]
-            english, other = self.write("en", [self.english[i] for i in a]), self.write(self.lang, [self.other[i] for i in b])
+            english, other = (
+                self.write("en", [self.english[i] for i in a]),
+                self.write(self.lang, [self.other[i] for i in b]),
+            )
             for row in self.run("mine", f"en={english}", f"{self.lang}={other}", "--min-score", "0.2"):
                 found.append((float(row["score"]), a[int(row["en_id"]) - 1] == b[int(row[f"{self.lang}_id"]) - 1]))
         results = {}
         for least in (0.2, LIKELY, 0.9):
             right = [is_right for score, is_right in found if score >= least]
-            results[least] = {"precision": percent(sum(right), len(right)), "recall": percent(sum(right), shared * len(SEEDS))}
+            results[least] = {
+                "precision": percent(sum(right), len(right)),
+                "recall": percent(sum(right), shared * len(SEEDS)),
+            }
         return results
 
 
@@ -109,7 +117,9 @@ def precision(judged: list[tuple[Row, bool]]) -> dict[str, dict[str, float]]:
     levels = {"mutual": [right for row, right in judged if row["mutual"] == "true"]}
     for low, high in ((0, 1.1), (0.9, 1.1), (0.8, 0.9), (0.65, 0.8), (0.5, 0.65), (0, 0.5)):
         levels[f"{low} to {min(high, 1)}"] = [right for row, right in judged if low <= float(row["confidence"]) < high]
-    return {name: {"entries": len(right), "precision": percent(sum(right), len(right))} for name, right in levels.items()}
+    return {
+        name: {"entries": len(right), "precision": percent(sum(right), len(right))} for name, right in levels.items()
+    }
 
 
 def fit_confidence(judged: list[tuple[Row, bool]]) -> dict[str, float]:
@@ -117,7 +127,9 @@ def fit_confidence(judged: list[tuple[Row, bool]]) -> dict[str, float]:
         source, target = math.log1p(int(row["source_count"])), math.log1p(int(row["target_count"]))
         return [float(row["score"]), row["mutual"] == "true", min(source, target), abs(source - target)]
 
-    fit = LogisticRegression(C=100, max_iter=1000).fit([features(row) for row, _ in judged], [right for _, right in judged])
+    fit = LogisticRegression(C=100, max_iter=1000).fit(
+        [features(row) for row, _ in judged], [right for _, right in judged]
+    )
     names = ("bias", "score", "mutual", "log count", "log count ratio")
     return {name: round(float(value), 2) for name, value in zip(names, [*fit.intercept_, *fit.coef_[0]], strict=True)}
 
@@ -130,7 +142,11 @@ def main() -> None:
         print(json.dumps({"glossary": precision(judged)}))
         if "--fit" in sys.argv:
             print(json.dumps({"confidence": fit_confidence(judged)}))
-        print(json.dumps({"score": {fault: bench.score(fault) for fault in ("swapped", "neighbour", "half cut off", "copy")}}))
+        print(
+            json.dumps(
+                {"score": {fault: bench.score(fault) for fault in ("swapped", "neighbour", "half cut off", "copy")}}
+            )
+        )
         print(json.dumps({"mine": bench.mine()}))
 
 

@@ -16,8 +16,8 @@ from pathlib import Path
 THREADS = sys.argv[5] if len(sys.argv) > 5 else str(os.cpu_count())
 os.environ["MKL_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = THREADS
 
-import numpy as np  # noqa: E402
-from numpy.typing import NDArray  # noqa: E402
+import numpy as np
+from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
 BLOCK = 512

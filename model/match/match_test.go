@@ -102,3 +102,16 @@ func TestMineOnTinySets(t *testing.T) {
 		}
 	}
 }
+
+func TestCouplesOfCharactersAcrossWordsCostNothing(t *testing.T) {
+	s := testmodel.Space()
+	chinese := s.Languages[1]
+	chinese.Words = slices.Clone(chinese.Words)
+	for french, word := range map[string]string{"enfant": "孩子", "lit": "读", "livre": "书"} {
+		chinese.Words[slices.Index(chinese.Words, french)] = word
+	}
+	scorer := NewScorer(s, s.Languages[0], chinese)
+	if good, bad := scorer.Score("child reads book", "孩子读书"), scorer.Score("dog drinks water", "孩子读书"); good.Score < 0.99 || bad.Score > 0.1 {
+		t.Errorf("got %v and %v", good, bad)
+	}
+}

@@ -3,7 +3,9 @@ package match
 import (
 	"math"
 	"slices"
+	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/zeebo/xxh3"
 
@@ -30,19 +32,29 @@ type sentence struct {
 	rows    []float32
 	// best holds the bits of each word's best cosine with the other side. Those of positive numbers sort as the numbers do.
 	best []int32
+	// pieces are the words of a script that is written without spaces.
+	pieces []piece
 }
+
+type piece struct {
+	place    int
+	spelling string
+}
+
+var unspaced = []*unicode.RangeTable{unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar}
 
 func (s *sentence) read(text string) {
 	s.bag.ReadString(text)
 	s.hashes, s.weights, s.rows, s.best = s.hashes[:0], s.weights[:0], s.rows[:0], s.best[:0]
+	s.pieces = s.pieces[:0]
 	for i, id := range s.bag.IDs[:min(len(s.bag.IDs), mostWords)] {
-		row := s.add(xxh3.HashString(s.language.Words[id]), s.idf.Words[id], s.bag.Counts[i])
+		row := s.add(s.language.Words[id], s.idf.Words[id], s.bag.Counts[i])
 		copy(row, s.language.Vector(id))
 		space.Normalise(row)
 	}
 	for _, word := range s.bag.Unknown {
-		if hash := xxh3.Hash(word); len(s.hashes) < mostWords && !slices.Contains(s.hashes, hash) {
-			row := s.add(hash, s.idf.Unknown, 1)
+		if len(s.hashes) < mostWords && !slices.Contains(s.hashes, xxh3.Hash(word)) {
+			row := s.add(string(word), s.idf.Unknown, 1)
 			s.space.WordVector(row, s.language, string(word))
 			space.Normalise(row)
 		}
@@ -50,16 +62,32 @@ func (s *sentence) read(text string) {
 }
 
 // add makes room for a word, and returns its row.
-func (s *sentence) add(hash uint64, idf, count float32) []float32 {
-	s.hashes, s.best = append(s.hashes, hash), append(s.best, 0)
+func (s *sentence) add(word string, idf, count float32) []float32 {
+	if first, size := utf8.DecodeRuneInString(word); size >= 3 && unicode.In(first, unspaced...) {
+		s.pieces = append(s.pieces, piece{len(s.hashes), word})
+	}
+	s.hashes, s.best = append(s.hashes, xxh3.HashString(word)), append(s.best, 0)
 	s.weights = append(s.weights, min(idf, heaviest)*root(count))
 	start := len(s.rows)
 	s.rows = slices.Grow(s.rows, s.space.Dim)[:start+s.space.Dim]
 	return s.rows[start:]
 }
 
+// foldPieces passes the match of two neighbouring characters on to each, and counts only the
+// characters. Half of such couples straddle two words, and would pass for untranslated text.
+func (s *sentence) foldPieces() {
+	for _, whole := range s.pieces {
+		for _, part := range s.pieces {
+			if len(part.spelling) < len(whole.spelling) && strings.Contains(whole.spelling, part.spelling) {
+				s.best[part.place], s.weights[whole.place] = max(s.best[part.place], s.best[whole.place]), 0
+			}
+		}
+	}
+}
+
 // matched returns the weighted share of the words that have a counterpart.
 func (s *sentence) matched(scale scale) float32 {
+	s.foldPieces()
 	var sum, total float32
 	for i, weight := range s.weights {
 		sum += weight * scale.strength(math.Float32frombits(uint32(s.best[i])))
