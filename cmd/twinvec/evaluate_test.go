@@ -86,19 +86,15 @@ func TestEvaluateRefusesBadArguments(t *testing.T) {
 }
 
 func TestEvaluateScoresAStoredClassifierAsPredictLabels(t *testing.T) {
-	model, dir := copyOfDemoModel(t), t.TempDir()
-	var sides [2][]string
-	for i, lang := range []string{"en", "de"} {
-		for line := range strings.Lines(readFile(t, filepath.Join(model, lang+".vec"))) {
-			sides[i] = append(sides[i], strings.Fields(line)[0])
-		}
-	}
+	dir := scoringData(t)
+	model := filepath.Join(dir, "m")
+	run(t, "train", filepath.Join(dir, "retrieval", "en-de.en"), filepath.Join(dir, "retrieval", "en-de.de"), "--out", model, "--dim", "16", "--epochs", "1").ok(t)
 	// The labels mean nothing, so that some answers are wrong. Case must not matter, and the last row has no known word.
 	english, german, gold := "label\ttext\n", "label\ttext\n", []string{}
 	for i := range 40 {
 		label := []string{"Odd", "Even"}[i%2]
-		english += label + "\t" + strings.Join(sides[0][1+i:][:3], " ") + "\n"
-		german += strings.ToUpper(label) + "\t" + strings.Join(sides[1][1+i:][:3], " ") + "\n"
+		english += label + "\t" + newsfixture.Text("en", i%3, 6, uint64(i)) + "\n"
+		german += strings.ToUpper(label) + "\t" + newsfixture.Text("de", i%3, 6, uint64(i+20)) + "\n"
 		gold = append(gold, label)
 	}
 	test := writeFile(t, dir, "de.tsv", german+"ODD\txqzw\n\tohne Etikett\n")
