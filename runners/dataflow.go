@@ -146,7 +146,7 @@ type dataflowJob struct {
 // wait returns the job's final state.
 func (j dataflowJob) wait(ctx context.Context) (string, error) {
 	failed := 0
-	for pause := longestPoll / 256; ; pause = min(2*pause, longestPoll) {
+	for pause := longestPoll / 256; ; pause = min(pause+pause/4, longestPoll) {
 		select {
 		case <-ctx.Done():
 			return "", ctx.Err()

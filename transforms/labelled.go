@@ -17,10 +17,14 @@ import (
 	"github.com/twinvec/twinvec/io/reutersio"
 	"github.com/twinvec/twinvec/io/textfile"
 	"github.com/twinvec/twinvec/model/evaluation"
+	"github.com/twinvec/twinvec/transforms/internal/stage"
 	"github.com/twinvec/twinvec/transforms/storage"
 )
 
-func init() { beam.RegisterDoFn(&readLabelledFn{}) }
+func init() {
+	beam.RegisterDoFn(&readLabelledFn{})
+	stage.RegisterElement[labelledBlock]()
+}
 
 // DocumentRole says what labelled documents are for.
 type DocumentRole string
