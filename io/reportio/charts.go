@@ -137,7 +137,7 @@ func (c chart) emptyPlot() *plot.Plot {
 		a.Label.TextStyle.Font, a.Tick.Label.Font, a.Label.Padding = textStyle(9, ink).Font, textStyle(9, ink).Font, 4
 		a.Color, a.Tick.Color, a.Tick.Length = axis, axis, 3
 	}
-	p.X.Tick.Marker = c.xTicks()
+	p.X.Tick.Marker, p.Y.Tick.Marker = c.xTicks(), plot.TickerFunc(yTicks)
 	if c.logX {
 		p.X.Scale = plot.LogScale{}
 	}
@@ -154,6 +154,15 @@ func (c chart) xTicks() (ticks plot.ConstantTicks) {
 	step := int(math.Ceil(float64(len(points)) / most))
 	for i := step - 1; i < len(points); i += step {
 		ticks = append(ticks, plot.Tick{Value: points[i].X, Label: strconv.Itoa(int(points[i].X))})
+	}
+	return ticks
+}
+
+// yTicks relabels gonum's ticks, which can round 1.15 to 1.2.
+func yTicks(low, high float64) []plot.Tick {
+	ticks := slices.DeleteFunc(plot.DefaultTicks{}.Ticks(low, high), plot.Tick.IsMinor)
+	for i, tick := range ticks {
+		ticks[i].Label = strconv.FormatFloat(tick.Value, 'g', 7, 64)
 	}
 	return ticks
 }

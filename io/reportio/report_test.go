@@ -14,6 +14,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -139,6 +140,16 @@ func TestTSNEKeepsTranslationsTogether(t *testing.T) {
 		for j := range at {
 			if j%words != i && !(distance(i, j) > distance(i, i+words)) {
 				t.Fatalf("point %d is no further from %d than from its translation", i, j)
+			}
+		}
+	}
+}
+
+func TestTickLabelsAreTheirValues(t *testing.T) {
+	for high := 1.0; high < 2; high += 0.01 {
+		for _, tick := range yTicks(0.93, high) {
+			if shown, err := strconv.ParseFloat(tick.Label, 64); err != nil || math.Abs(shown-tick.Value) > 1e-6 {
+				t.Fatalf("%g is labelled %s", tick.Value, tick.Label)
 			}
 		}
 	}

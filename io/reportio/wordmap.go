@@ -63,7 +63,7 @@ func labelWidth(style text.Style, label string) (total vg.Length) {
 	for _, r := range label {
 		switch {
 		case unicode.In(r, unicode.Latin, unicode.Greek, unicode.Cyrillic) || r <= unicode.MaxASCII:
-			total += style.Width(string(r))
+			total += 1.1 * style.Width(string(r)) // The viewer's font may be wider.
 		case width.LookupRune(r).Kind() == width.EastAsianWide:
 			total += style.Font.Size
 		case !unicode.Is(unicode.Mn, r):
