@@ -13,11 +13,9 @@ import sys
 import time
 from pathlib import Path
 
-THREADS = sys.argv[5] if len(sys.argv) > 5 else str(os.cpu_count())
-os.environ["MKL_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = THREADS
-
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_info, threadpool_limits  # type: ignore[import-untyped]
 
 Floats = NDArray[np.float32]
 BLOCK = 512
@@ -57,9 +55,11 @@ def glossary(a: Floats, b: Floats) -> tuple[NDArray[np.intp], NDArray[np.bool_]]
 
 def main() -> None:
     twinvec, model, source, target = sys.argv[1:5]
+    threads = sys.argv[5] if len(sys.argv) > 5 else str(os.cpu_count())
+    threadpool_limits(int(threads))
     # First, because a child's peak memory starts from its parent's.
     started = time.perf_counter()
-    command = [twinvec, "glossary", model, "--from", source, "--to", target, "--threads", THREADS]
+    command = [twinvec, "glossary", model, "--from", source, "--to", target, "--threads", threads]
     output = subprocess.run(command, check=True, capture_output=True, encoding="utf-8").stdout
     ours, usage = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
 
@@ -72,8 +72,8 @@ def main() -> None:
     same = sum(row[1] == words[j] and (row[3] == "true") == m for row, j, m in zip(rows, best, mutual, strict=True))
     result = {
         "words": [len(a), len(b)],
-        "threads": int(THREADS),
-        "blas": np.show_config(mode="dicts")["Build Dependencies"]["blas"]["name"],
+        "threads": int(threads),
+        "blas": [pool["internal_api"] for pool in threadpool_info() if pool["user_api"] == "blas"],
         "twinvec_seconds": round(ours, 2),
         "twinvec_cpu_seconds": round(usage.ru_utime + usage.ru_stime, 2),
         "twinvec_peak_mb": usage.ru_maxrss // 1024,

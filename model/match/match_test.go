@@ -115,3 +115,12 @@ func TestCouplesOfCharactersAcrossWordsCostNothing(t *testing.T) {
 		t.Errorf("got %v and %v", good, bad)
 	}
 }
+
+func TestAShortSideThatBreaksOffScoresLower(t *testing.T) {
+	s := testmodel.Space()
+	scorer := NewScorer(s, s.Languages[0], s.Languages[1])
+	const whole = "The child reads a book in the garden today."
+	if ended, cut := scorer.Score(whole, "« Le enfant lit un livre. »"), scorer.Score(whole, "Le enfant lit un livre"); cut.Score > ended.Score/2 {
+		t.Errorf("got %v with a full stop, and %v without", ended, cut)
+	}
+}

@@ -10,7 +10,10 @@ package match
 import (
 	"math"
 	"slices"
+	"strings"
 	"sync"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/twinvec/twinvec/model/kernel"
 	"github.com/twinvec/twinvec/model/space"
@@ -93,6 +96,8 @@ func (s *Scorer) weigh(a, b string) (e evidence) {
 		copiedShare = 0.85
 		// A few letters more mean nothing in a short text.
 		slack, usualStretch = 10, 0.2
+		// A side that is short and also stops in mid-sentence was most likely cut.
+		brokenOff = 3
 	)
 	work := s.scratch.Get().(*scratch)
 	defer s.scratch.Put(work)
@@ -112,6 +117,12 @@ func (s *Scorer) weigh(a, b string) (e evidence) {
 	e.matched, e.imbalance = min(ofA, ofB), max(ofA-ofB, ofB-ofA)
 	inA, inB := letters(a)+slack, letters(b)+slack
 	e.stretch = max(float32(math.Log(float64(max(inA, inB)/min(inA, inB))))-usualStretch, 0)
+	if inA < inB {
+		a, b = b, a
+	}
+	if endsSentence(a) && !endsSentence(b) {
+		e.stretch *= brokenOff
+	}
 	return e
 }
 
@@ -154,6 +165,13 @@ func (e evidence) verdict() Verdict {
 		return Verdict{score, Length}
 	}
 	return Verdict{score, Meaning}
+}
+
+func endsSentence(text string) bool {
+	last, _ := utf8.DecodeLastRuneInString(strings.TrimRightFunc(text, func(r rune) bool {
+		return unicode.In(r, unicode.White_Space, unicode.Quotation_Mark, unicode.Pe)
+	}))
+	return unicode.Is(unicode.Sentence_Terminal, last)
 }
 
 func logistic(x float32) float32 { return float32(1 / (1 + math.Exp(-float64(x)))) }
