@@ -79,7 +79,7 @@ func (o Options) workerBinary() (path string, err error) {
 }
 
 func (o Options) runOnDataflow(ctx context.Context, name string, p *beam.Pipeline) error {
-	service, err := dataflowlib.NewClient(ctx, o.Endpoint)
+	service, err := dataflowlib.NewClient(context.WithoutCancel(ctx), o.Endpoint) // it must get a token after Ctrl-C
 	if err != nil {
 		return err
 	}
