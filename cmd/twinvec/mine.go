@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -46,6 +47,8 @@ func (f *mineFlags) run(ctx context.Context, a *app, folder string, args []strin
 	if err := checkShare("min-score", f.minScore); err != nil {
 		return err
 	}
+	// Nearly all of the heap is vectors, which stay to the end and cost the collector nothing to look at.
+	debug.SetGCPercent(15)
 	m, err := openModel(ctx, folder)
 	if err != nil {
 		return err

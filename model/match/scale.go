@@ -12,7 +12,7 @@ import (
 // Cosines differ from model to model, so each model is measured on its own frequent words.
 type scale struct{ floor, ceiling float32 }
 
-func newScale(s *space.Space, a, b *space.Language) scale {
+func newScale(a, b kernel.Mat) scale {
 	const (
 		sampled, among = 1000, 2000
 		// The floor is the cosine that one word in so many reaches, as some word of any sentence may.
@@ -20,8 +20,7 @@ func newScale(s *space.Space, a, b *space.Language) scale {
 		// The ceiling lies this far up from the floor to the cosine of a usual translation.
 		enough = 0.8
 	)
-	words := space.Unit(s.Matrix(a).Slice(0, min(a.Len(), sampled)))
-	targets := space.Unit(s.Matrix(b).Slice(0, min(b.Len(), among)))
+	words, targets := a.Slice(0, min(a.Rows, sampled)), b.Slice(0, min(b.Rows, among))
 	// It fails only when its context ends.
 	nearest, _ := space.Search(context.Background(), kernel.NewTeam(1), words, targets, nil, 2+targets.Rows/chance)
 	var floors, tops []float32

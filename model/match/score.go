@@ -54,17 +54,23 @@ type scratch struct {
 
 // NewScorer returns a scorer for pairs whose first side is in a, and the second in b.
 func NewScorer(s *space.Space, a, b *space.Language) *Scorer {
+	words := [2]kernel.Mat{space.Unit(s.Matrix(a)), space.Unit(s.Matrix(b))}
+	first, second := words[0], words[1]
 	// The order of the two languages must not change a score.
-	first, second := a, b
 	if b.Lang < a.Lang {
-		first, second = b, a
+		first, second = second, first
 	}
-	scorer := &Scorer{space: s, languages: [2]*space.Language{a, b}, scale: newScale(s, first, second)}
+	var whitening kernel.Packed
+	whitening.Pack(whiten(kernel.NewTeam(1), first, second), 0)
+	scorer := &Scorer{space: s, languages: [2]*space.Language{a, b}, scale: newScale(first, second)}
 	idf := [2]space.Weighting{a.Weighting(), b.Weighting()}
 	scorer.scratch.New = func() any {
 		work := new(scratch)
 		for side, language := range scorer.languages {
-			work.sides[side] = sentence{space: s, language: language, idf: idf[side], bag: s.NewBag(language)}
+			work.sides[side] = sentence{
+				space: s, language: language, idf: idf[side], words: words[side], whitening: &whitening,
+				bag: s.NewBag(language), composed: space.NewMatrix(1, s.Dim),
+			}
 		}
 		return work
 	}

@@ -24,7 +24,11 @@ type sentence struct {
 	space    *space.Space
 	language *space.Language
 	idf      space.Weighting
-	bag      *space.Bag
+	// words holds the vocabulary's vectors after whitening, at unit length.
+	words     kernel.Mat
+	whitening *kernel.Packed
+	bag       *space.Bag
+	composed  kernel.Mat
 
 	// Each distinct word has a hash of its spelling, a weight and a row of unit length or of zeros.
 	hashes  []uint64
@@ -49,13 +53,13 @@ func (s *sentence) read(text string) {
 	s.pieces = s.pieces[:0]
 	for i, id := range s.bag.IDs[:min(len(s.bag.IDs), mostWords)] {
 		row := s.add(s.language.Words[id], s.idf.Words[id], s.bag.Counts[i])
-		copy(row, s.language.Vector(id))
-		space.Normalise(row)
+		copy(row, s.words.Row(int(id)))
 	}
 	for _, word := range s.bag.Unknown {
 		if len(s.hashes) < mostWords && !slices.Contains(s.hashes, xxh3.Hash(word)) {
 			row := s.add(string(word), s.idf.Unknown, 1)
-			s.space.WordVector(row, s.language, string(word))
+			s.space.WordVector(s.composed.Data, s.language, string(word))
+			kernel.MulPacked(kernel.Dense(1, len(row), row), s.composed, s.whitening, 0)
 			space.Normalise(row)
 		}
 	}

@@ -7,9 +7,9 @@ import (
 	"github.com/twinvec/twinvec/model/space"
 )
 
-// whiten evens out the directions of the sets' vectors in place. Otherwise the few
-// directions that carry the topic would decide which sentences are neighbours.
-func whiten(team *kernel.Team, sets ...kernel.Mat) {
+// whiten evens out the directions of the sets' vectors in place, and returns the matrix that does so.
+// Otherwise the few directions that carry the topic would decide which words or sentences are near.
+func whiten(team *kernel.Team, sets ...kernel.Mat) kernel.Mat {
 	const rowsPerTask = 256
 	dim, rows := sets[0].Cols, 0
 	sums := space.NewMatrix(dim, dim)
@@ -27,10 +27,10 @@ func whiten(team *kernel.Team, sets ...kernel.Mat) {
 	}
 	var factor mat.Cholesky
 	var inverse mat.TriDense
-	if !factor.Factorize(moments) || inverse.InverseTri(factor.RawU()) != nil {
-		return // The ridge rules this out for finite vectors.
-	}
 	transform := space.NewMatrix(dim, dim)
+	if !factor.Factorize(moments) || inverse.InverseTri(factor.RawU()) != nil {
+		return transform // The ridge rules this out for finite vectors.
+	}
 	for i := range transform.Data {
 		transform.Data[i] = float32(inverse.At(i/dim, i%dim))
 	}
@@ -46,4 +46,5 @@ func whiten(team *kernel.Team, sets ...kernel.Mat) {
 			}
 		})
 	}
+	return transform
 }
