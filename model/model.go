@@ -110,6 +110,7 @@ type Starter interface {
 type Pass interface {
 	Add(pairs []Pair)
 	// Sums returns the totals so far, in tables whose rule is optim.Sum.
+	// They are views: once they are set to zero, the pass can serve another shard.
 	Sums() []Table
 }
 

@@ -2,6 +2,7 @@ package contrast
 
 import (
 	"maps"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -34,6 +35,24 @@ func hash(pair model.Pair) uint64 {
 		}
 	}
 	return h
+}
+
+// sample is for continuing a model, whose frequent words are settled. It keeps
+// the pairs that have a rare word, as new words are, and a share of the others.
+func (m *contrast) sample(pairs []model.Pair, random *rand.Rand) (kept []model.Pair) {
+	const rare, share = 8, 0.2
+	for _, pair := range pairs {
+		rarest := int64(math.MaxInt64)
+		for side, ids := range pair.Sides {
+			if len(ids) > 0 { // a higher id is a rarer word
+				rarest = min(rarest, m.spec.Vocabularies[pair.Langs[side]].Docs[slices.Max(ids)])
+			}
+		}
+		if random.Float64() < max(share, rare/float64(rarest)) {
+			kept = append(kept, pair)
+		}
+	}
+	return kept
 }
 
 // A batch has translated pairs of the same languages. They are each other's negatives.

@@ -28,13 +28,13 @@ var Definition = model.Definition{
 	Multilingual: true,
 	Mono:         true,
 	Options: []model.Option{
-		{Name: "topic", Help: "weight of a word's passages: more helps classification, less helps finding translations", Default: 1.5, Max: 100},
-		{Name: "spelling", Help: "weight of the words that are spelt alike", Default: 1, Max: 100},
-		{Name: "alignment", Help: "weight of the loss on aligned words", Default: 0.1, Max: 100},
+		{Name: "topic", Help: "weight of a word's passages: more helps classification, less helps finding translations", Default: 1, Max: 100},
+		{Name: "spelling", Help: "weight of the words that are spelt alike", Default: 1.25, Max: 100},
+		{Name: "alignment", Help: "weight of the loss on aligned words", Default: 0.04, Max: 100},
 		{Name: "scale", Help: "factor on the cosines in the softmax", Default: 7, Min: 1, Max: 40},
-		option("x-passes", 3), option("x-start", 0.4), option("x-squares", 0.3), option("x-idf", 1), option("x-cidf", 1), option("x-passage", 8), option("x-shrink", 10),
-		option("x-gain", 1), option("x-power", 0.5), option("x-momentum", 0), option("x-lo", 5), option("x-hi", 5), option("x-half", 100), option("x-prior", 1),
-		option("x-mean", 0), option("x-link-from", 0.1), option("x-link-all", 0), option("x-old", 0.1), option("x-sample", 0),
+		option("x-passes", 3), option("x-start", 0.4), option("x-squares", 0.3), option("x-idf", 1), option("x-cidf", 1), option("x-passage", 8), option("x-shrink", 1.5),
+		option("x-gain", 1), option("x-power", 0.75), option("x-momentum", 0), option("x-lo", 5), option("x-hi", 5), option("x-half", 50), option("x-prior", 3),
+		option("x-link-from", 0.1), option("x-link-all", 0), option("x-old", 0.1), option("x-sample", 0),
 	},
 	Defaults: defaults,
 	New:      func(spec model.Spec) (model.Model, error) { return newModel(spec), nil },
@@ -48,7 +48,7 @@ func defaults(_ model.Settings, corpus model.Corpus) model.Settings {
 	if corpus.Continued {
 		epochs /= 2
 	}
-	return model.Settings{Dim: 256, Epochs: int(math.Round(epochs)), Batch: 128, Rate: 0.3, Rounds: 1}
+	return model.Settings{Dim: 384, Epochs: int(math.Round(epochs)), Batch: 128, Rate: 0.3, Rounds: 1}
 }
 
 type contrast struct {

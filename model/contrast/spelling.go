@@ -10,8 +10,7 @@ import (
 // blendSpelling turns each vector towards the other words that share its n-grams, the more the rarer
 // the word is. That joins inflections, cognates and names. Lengths stay, since they are learnt weights.
 func (m *contrast) blendSpelling(vectors model.Table, index *space.GramIndex) {
-	lengths := make([]float32, vectors.Rows)
-	m.each(vectors.Rows, func(word int, _ *scratch) { lengths[word] = sparse.Length(vectors.Row(word)) })
+	lengths := m.lengthsOf(vectors)
 
 	// shared has the n-grams of several words, with weights that sum those words' unit vectors.
 	var shared, ofWord sparse.Matrix

@@ -44,25 +44,26 @@ func (m *contrast) topicWeights() (weights []float32) {
 	return weights
 }
 
-// addTopics sets each vector to the word's own row plus its topic, which is shrunk if it rests on few passages.
+// addTopics sets each vector to the word's own row plus its topic, which is shrunk if it rests on few
+// passages. Both are measured against a typical row, so the mix does not depend on how long training went on.
 func (m *contrast) addTopics(vectors model.Table) {
-	weight, shrink, weights := m.option("topic"), m.option("x-shrink"), m.topicWeights()
-	var lengths, passages float64
+	lengths := m.lengthsOf(m.rows)
+	var sum, passages float64
 	for word, seen := range m.seen.Data {
-		lengths, passages = lengths+float64(seen*sparse.Length(m.rows.Row(word))), passages+float64(seen)
+		sum, passages = sum+float64(seen*lengths[word]), passages+float64(seen)
 	}
-	weight *= float32(lengths / passages)
-	mean, total := make([]float32, vectors.Cols), float32(0)
-	if m.option("x-mean") != 0 {
-		for word := range vectors.Rows {
-			kernel.Axpy(mean, 1, m.topics.Row(word))
-			total += m.seen.Data[word]
-		}
-		kernel.Scale(mean, m.option("x-mean")/total, mean)
-	}
+	typical, weight, shrink, weights := float32(sum/passages), m.option("topic"), m.option("x-shrink"), m.topicWeights()
 	m.each(vectors.Rows, func(word int, _ *scratch) {
 		kernel.Scale(vectors.Row(word), weight/(m.seen.Data[word]+shrink*weights[word]), m.topics.Row(word))
-		kernel.Axpy(vectors.Row(word), 1, m.rows.Row(word))
-		kernel.Axpy(vectors.Row(word), 1, mean)
+		if m.squares.Data[word] > m.option("x-squares") { // else it is in no pair, and its row is noise
+			// Training leaves rare words short. Going halfway to equal lengths suits text from other domains.
+			kernel.Axpy(vectors.Row(word), 1/sqrt(lengths[word]*typical), m.rows.Row(word))
+		}
 	})
+}
+
+func (m *contrast) lengthsOf(table model.Table) []float32 {
+	lengths := make([]float32, table.Rows)
+	m.each(table.Rows, func(word int, _ *scratch) { lengths[word] = sparse.Length(table.Row(word)) })
+	return lengths
 }

@@ -60,7 +60,11 @@ func (m *contrast) each(n int, do func(i int, s *scratch)) {
 
 func (m *contrast) Train(ctx context.Context, window model.Window) (loss model.Loss, err error) {
 	settings, pairs := m.spec.Settings, m.distinct(window.Pairs)
-	batches := m.batches(pairs, rand.New(rand.NewPCG(window.Seed, 0)))
+	random, trained := rand.New(rand.NewPCG(window.Seed, 0)), pairs
+	if m.spec.Corpus.Continued {
+		trained = m.sample(pairs, random)
+	}
+	batches := m.batches(trained, random)
 	steps := slices.Collect(slices.Chunk(batches, min(max(len(batches)/fewestSteps, 1), stepBatches)))
 	done := 0
 	for i := range steps {

@@ -1,6 +1,10 @@
 package optim
 
-import "math"
+import (
+	"math"
+
+	"github.com/twinvec/twinvec/model/kernel"
+)
 
 // Rule says how the changes that shards made to a row in one round become one change:
 // Gain times their sum, over the number of shards that touched the row to the Power.
@@ -27,26 +31,27 @@ type Change struct {
 // velocity is as large as the block, or nil for a rule without momentum.
 func (r Rule) Merge(block, velocity []float32, cols int, changes []Change) {
 	next, sum := make([]int, len(changes)), make([]float32, cols)
+	scales := make([]float32, len(changes)+1)
+	for touched := range scales {
+		scales[touched] = r.Gain / float32(math.Pow(float64(max(touched, 1)), float64(r.Power)))
+	}
 	for row := range len(block) / cols {
 		clear(sum)
 		touched := 0
 		for i, change := range changes {
 			if at := next[i]; at < len(change.Rows) && int(change.Rows[at]) == row {
-				for j, d := range change.Delta[at*cols : (at+1)*cols] {
-					sum[j] += d
-				}
+				kernel.Axpy(sum, 1, change.Delta[at*cols:(at+1)*cols])
 				next[i]++
 				touched++
 			}
 		}
-		scale := r.Gain / float32(math.Pow(float64(max(touched, 1)), float64(r.Power)))
-		for j, d := range sum {
-			at, step := row*cols+j, scale*d
-			if velocity != nil {
-				velocity[at] = r.Momentum*velocity[at] + step
-				step += r.Momentum * velocity[at]
-			}
-			block[at] += step
+		values := block[row*cols : (row+1)*cols]
+		kernel.Axpy(values, scales[touched], sum)
+		if velocity != nil {
+			speed := velocity[row*cols : (row+1)*cols]
+			kernel.Scale(speed, r.Momentum, speed)
+			kernel.Axpy(speed, scales[touched], sum)
+			kernel.Axpy(values, r.Momentum, speed)
 		}
 	}
 }

@@ -93,12 +93,18 @@ func wholeBlocks(files []checked.File) (blocks []Block) {
 }
 
 func (fn *learnFn) pass(ctx context.Context, r *replica, h hand, previous Checkpoint) ([]model.Table, error) {
-	sums, err := r.readSums(ctx, previous.State)
-	if err != nil {
-		return nil, err
+	pass := r.pass
+	if pass == nil || r.passStep != fn.Number {
+		sums, err := r.readSums(ctx, previous.State)
+		if err != nil {
+			return nil, err
+		}
+		pass = r.definition.Start(r.spec).Pass(fn.Number, sums)
 	}
-	pass := r.definition.Start(r.spec).Pass(fn.Number, sums)
-	err = r.windows.each(ctx, stage.Folder(ctx, fn.Work), fn.chunksOf(h, r.corpus.Chunks), func(pairs []model.Pair, _, _ int) error {
+	if h.Shards > 1 {
+		r.pass, r.passStep = pass, fn.Number
+	}
+	err := r.windows.each(ctx, stage.Folder(ctx, fn.Work), fn.chunksOf(h, r.corpus.Chunks), func(pairs []model.Pair, _, _ int) error {
 		pass.Add(pairs)
 		return nil
 	})
@@ -106,6 +112,7 @@ func (fn *learnFn) pass(ctx context.Context, r *replica, h hand, previous Checkp
 }
 
 func (fn *learnFn) initialise(ctx context.Context, r *replica, previous Checkpoint) (_ []model.Table, err error) {
+	r.pass = nil
 	var origin model.Origin
 	if origin.Start, err = r.readSums(ctx, previous.State); err != nil {
 		return nil, err

@@ -28,6 +28,9 @@ type replica struct {
 	// base is a copy of that state, against which one of several shards finds its change.
 	base    []model.Table
 	hasBase bool
+	// pass serves every shard of step passStep, since it is costly to begin and taking its change clears its sums.
+	pass     model.Pass
+	passStep int
 
 	// Scratch memory for each thread.
 	buffers [][]byte
