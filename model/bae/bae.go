@@ -42,8 +42,7 @@ func defaults(given model.Settings, corpus model.Corpus) model.Settings {
 		Options: map[string]float64{reconstructions[0][0]: 0.5, reconstructions[1][1]: 0.5},
 	}
 	if given.Preset == model.PaperPreset {
-		// From a random start, shards drift apart unless they are merged often.
-		best = model.Settings{Dim: 40, Batch: 128, Rate: 0.005, Epochs: 20, Patience: 2, Rounds: 32}
+		best = model.Settings{Dim: 40, Batch: 128, Rate: 0.005, Epochs: 20, Patience: 2, Rounds: 4}
 	}
 	if given.Shards <= 1 {
 		best.Rounds = 1
