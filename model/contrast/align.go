@@ -23,7 +23,6 @@ type aligner struct {
 		units        kernel.Mat
 	}
 	scores kernel.Mat
-	all    bool
 }
 
 // align links the words of two sentences that are each other's best match.
@@ -35,7 +34,7 @@ func (m *contrast) align(r *result, a *aligner, p *plan, sentences [2]int) {
 		words, _ := p.bags.Row(sentence)
 		stride := offDiagonal / float32(len(words))
 		for at, word := range words {
-			if a.all || !p.common[word] {
+			if !p.common[word] {
 				side.words, side.best = append(side.words, word), append(side.best, lowestScore)
 				side.places = append(side.places, (float32(at)+0.5)*stride)
 			}

@@ -135,7 +135,7 @@ func (m *contrast) addSentence(p *plan, ids []int32, first int32) {
 			p.words = append(p.words, word)
 			p.slots[word] = int32(len(p.words))
 		}
-		p.bags.Add(p.slots[word]-1, m.weights[word])
+		p.bags.Add(p.slots[word]-1, m.words.IDF[word])
 	}
 	p.bags.EndRow()
 }

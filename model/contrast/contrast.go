@@ -9,6 +9,7 @@
 package contrast
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/twinvec/twinvec/model"
@@ -17,10 +18,6 @@ import (
 	"github.com/twinvec/twinvec/model/spectral"
 )
 
-func option(name string, value float64) model.Option {
-	return model.Option{Name: name, Help: name, Default: value, Min: -1e9, Max: 1e9}
-}
-
 // Definition describes the model to the dataflow.
 var Definition = model.Definition{
 	Name:         "contrast",
@@ -28,28 +25,36 @@ var Definition = model.Definition{
 	Multilingual: true,
 	Mono:         true,
 	Options: []model.Option{
-		{Name: "topic", Help: "weight of a word's passages: more helps classification, less helps finding translations", Default: 1, Max: 100},
+		{Name: "topic", Help: "weight of a word's passages: more helps classification, less helps finding translations", Default: 1.25, Max: 100},
 		{Name: "spelling", Help: "weight of the words that are spelt alike", Default: 1.25, Max: 100},
 		{Name: "alignment", Help: "weight of the loss on aligned words", Default: 0.04, Max: 100},
 		{Name: "scale", Help: "factor on the cosines in the softmax", Default: 7, Min: 1, Max: 40},
-		option("x-passes", 3), option("x-start", 0.4), option("x-squares", 0.3), option("x-idf", 1), option("x-cidf", 1), option("x-passage", 8), option("x-shrink", 1.5),
-		option("x-gain", 1), option("x-power", 0.75), option("x-momentum", 0), option("x-lo", 5), option("x-hi", 5), option("x-half", 50), option("x-prior", 3),
-		option("x-link-from", 0.1), option("x-link-all", 0), option("x-old", 0.1), option("x-sample", 0),
 	},
 	Defaults: defaults,
 	New:      func(spec model.Spec) (model.Model, error) { return newModel(spec), nil },
 	Start: func(spec model.Spec) model.Starter {
-		return spectral.New(spec, spectral.Params{Dim: spec.Settings.Dim, Passes: int(spec.Settings.Options["x-passes"]), Context: 1})
+		return spectral.New(spec, spectral.Params{Dim: spec.Settings.Dim, Passes: 3, Context: 1})
 	},
 }
 
-func defaults(_ model.Settings, corpus model.Corpus) model.Settings {
+func defaults(given model.Settings, corpus model.Corpus) model.Settings {
+	// A small corpus needs more epochs to take enough steps, and they are cheap.
 	epochs := min(max(2*math.Sqrt(200_000/float64(max(corpus.Distinct, 1))), 2), 20)
 	if corpus.Continued {
 		epochs /= 2
 	}
-	return model.Settings{Dim: 384, Epochs: int(math.Round(epochs)), Batch: 128, Rate: 0.3, Rounds: 1}
+	s := model.Settings{Dim: 384, Epochs: int(math.Round(epochs)), Batch: 128, Rate: 0.3}
+	// A round moves the whole state, which costs about as much as training on 20,000 pairs.
+	s.Rounds = int(min(1+corpus.Pairs/1_000_000, 8))
+	if given.Shards > 1 && cmp.Or(given.Epochs, s.Epochs) == 1 {
+		s.Rounds = max(s.Rounds, 2)
+	}
+	return s
 }
+
+// mergeRows lies between the mean of the shards' changes, which learns too little,
+// and their sum, which overshoots for frequent words.
+var mergeRows = optim.Rule{Gain: 1, Power: 0.75}
 
 type contrast struct {
 	spec  model.Spec
@@ -58,7 +63,6 @@ type contrast struct {
 	rows, squares model.Table
 	// topics has the weighted sum of each word's passages, and seen the sum of the weights.
 	topics, seen model.Table
-	weights      []float32
 	team         *kernel.Team
 	step
 }
@@ -69,14 +73,10 @@ func newModel(spec model.Spec) *contrast {
 	words, dim := spectral.NewWords(spec.Vocabularies), spec.Settings.Dim
 	m := &contrast{
 		spec: spec, words: words, team: kernel.NewTeam(spec.Threads),
-		rows:    model.NewTable("rows", words.Len(), dim, optim.Rule{}),
+		rows:    model.NewTable("rows", words.Len(), dim, mergeRows),
 		squares: model.NewTable("squares", words.Len(), 1, optim.Mean),
 		topics:  model.NewTable("topics", words.Len(), dim, optim.Sum),
 		seen:    model.NewTable("seen", words.Len(), 1, optim.Sum),
-	}
-	m.rows.Merge = optim.Rule{Gain: m.option("x-gain"), Power: m.option("x-power"), Momentum: m.option("x-momentum")}
-	for _, idf := range m.words.IDF {
-		m.weights = append(m.weights, float32(math.Pow(float64(idf), spec.Settings.Options["x-idf"])))
 	}
 	m.plans, m.scratch = make([]plan, m.team.Threads()), make([]scratch, m.team.Threads())
 	return m

@@ -7,6 +7,13 @@ import (
 	"github.com/twinvec/twinvec/model/sparse"
 )
 
+const (
+	// A word in halfStrengthDocs segments moves half as far as a very rare one.
+	halfStrengthDocs = 50
+	// emptyWords join every n-gram's mean, which shrinks one that rests on little.
+	emptyWords = 3
+)
+
 // blendSpelling turns each vector towards the other words that share its n-grams, the more the rarer
 // the word is. That joins inflections, cognates and names. Lengths stay, since they are learnt weights.
 func (m *contrast) blendSpelling(vectors model.Table, index *space.GramIndex) {
@@ -32,14 +39,14 @@ func (m *contrast) blendSpelling(vectors model.Table, index *space.GramIndex) {
 	sums := space.NewMatrix(shared.Rows(), vectors.Cols)
 	m.each(sums.Rows, func(gram int, _ *scratch) { shared.AddProduct(sums.Row(gram), gram, vectors.Data) })
 
-	weight, half, prior := m.option("spelling"), m.option("x-half"), m.option("x-prior")
+	weight := m.option("spelling")
 	m.each(vectors.Rows, func(word int, _ *scratch) {
-		strength := weight * half / (half + float32(m.words.Docs[word])) / sqrt(gramCounts[word]+1)
+		strength := weight * halfStrengthDocs / (halfStrengthDocs + float32(m.words.Docs[word])) / sqrt(gramCounts[word]+1)
 		own := 1 / lengths[word]
 		grams, weights := ofWord.Row(word)
 		for i, gram := range grams {
 			part := weights[i] // the word's own part in the n-gram's sum, which is left out
-			weights[i] = strength / (totals[gram] - part*lengths[word] + prior)
+			weights[i] = strength / (totals[gram] - part*lengths[word] + emptyWords)
 			own -= weights[i] * part
 		}
 		vector := vectors.Row(word)

@@ -10,17 +10,25 @@ import (
 	"github.com/twinvec/twinvec/model/spectral"
 )
 
-// noiseLength keeps words apart that the start cannot tell apart.
-const noiseLength = 0.05
+const (
+	// A row starts as its spectral vector, plus noise that parts the words which that cannot tell apart.
+	startLength, noiseLength = 0.4, 0.05
+	// Adagrad's sums start here, so that a tiny first gradient does not take a whole step.
+	firstSquares = 0.3
+	// A continued model keeps this share of its sums: old words stay put, but night after night can still learn.
+	keptSquares = 0.1
+	// gramLength is the length of the character n-grams.
+	gramLength = 5
+)
 
 func (m *contrast) Init(from model.Origin) {
 	spectral.Signs(m.rows.Data, noiseLength/sqrt(float32(m.rows.Cols)), rand.NewPCG(m.spec.Settings.Seed, 1))
-	copy(m.squares.Data, slices.Repeat([]float32{m.option("x-squares")}, m.squares.Rows))
+	copy(m.squares.Data, slices.Repeat([]float32{firstSquares}, m.squares.Rows))
 	switch {
 	case from.Old != nil:
 		m.resume(from.Old)
 	case from.Start != nil:
-		kernel.Axpy(m.rows.Data, m.option("x-start"), spectral.Vectors(m.spec, from.Start).Data)
+		kernel.Axpy(m.rows.Data, startLength, spectral.Vectors(m.spec, from.Start).Data)
 	}
 }
 
@@ -40,7 +48,7 @@ func (m *contrast) resume(old *model.Export) {
 			if was, ok := language.ID(spelling); ok && int(was) < min(rows.Rows, squares.Rows) {
 				word := int(m.words.First[i]) + id
 				copy(m.rows.Row(word), rows.Row(int(was)))
-				m.squares.Data[word] += squares.Data[was] * m.option("x-old")
+				m.squares.Data[word] += squares.Data[was] * keptSquares
 			}
 		}
 	}
@@ -60,7 +68,7 @@ func (m *contrast) Export() model.Export {
 		export.Space.Languages = append(export.Space.Languages, &space.Language{Vocabulary: v, Vectors: part(vectors).Data})
 		export.Weights = append(export.Weights, part(m.rows), part(m.squares))
 	}
-	export.Space.Subwords = space.NewSubwords(export.Space.Languages, int(m.option("x-lo")), int(m.option("x-hi")))
+	export.Space.Subwords = space.NewSubwords(export.Space.Languages, gramLength, gramLength)
 	if finished {
 		m.addTopics(vectors)
 		m.blendSpelling(vectors, export.Space.Subwords.Index())

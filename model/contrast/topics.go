@@ -1,7 +1,6 @@
 package contrast
 
 import (
-	"math"
 	"slices"
 
 	"github.com/twinvec/twinvec/model"
@@ -10,23 +9,29 @@ import (
 	"github.com/twinvec/twinvec/model/spectral"
 )
 
+const (
+	// passagePairs is how many neighbours of running text make a passage.
+	passagePairs = 8
+	// emptyPassages join every word's mean, which shrinks one that rests on little.
+	emptyPassages = 1.5
+)
+
 // gatherTopics adds each passage's unit vector to the topics of its words. Monolingual text counts
 // too: the words that it shares with the pairs carry its new words into the common space.
 func (m *contrast) gatherTopics(pairs []model.Pair) {
 	dense := func(t model.Table) kernel.Mat { return kernel.Dense(t.Rows, t.Cols, t.Data) }
 	spreader := sparse.Spreader{Team: m.team, Table: dense(m.rows), Sums: dense(m.topics), Totals: m.seen.Data, Unit: true}
 	blocks := slices.Collect(slices.Chunk(pairs, spectral.BlockPairs))
-	weights := m.topicWeights()
 	spreader.Add(len(blocks), func(block int, rows *sparse.Matrix) {
 		lastIn := make([]int32, m.words.Len())
-		for passage := range m.words.Passages(blocks[block], int(m.option("x-passage"))) {
+		for passage := range m.words.Passages(blocks[block], passagePairs) {
 			number := int32(rows.Rows() + 1)
 			for _, pair := range passage {
 				for side, ids := range pair.Sides {
 					for _, id := range ids {
 						if word := m.words.First[pair.Langs[side]] + id; !m.words.Common[word] && lastIn[word] != number {
 							lastIn[word] = number
-							rows.Add(word, weights[word])
+							rows.Add(word, m.words.IDF[word])
 						}
 					}
 				}
@@ -36,26 +41,18 @@ func (m *contrast) gatherTopics(pairs []model.Pair) {
 	})
 }
 
-func (m *contrast) topicWeights() (weights []float32) {
-	power := float64(m.option("x-cidf"))
-	for _, idf := range m.words.IDF {
-		weights = append(weights, float32(math.Pow(float64(idf), power)))
-	}
-	return weights
-}
-
-// addTopics sets each vector to the word's own row plus its topic, which is shrunk if it rests on few
-// passages. Both are measured against a typical row, so the mix does not depend on how long training went on.
+// addTopics sets each vector to the word's own row plus its topic. Rows are measured
+// against a typical one, so the mix does not depend on how long training went on.
 func (m *contrast) addTopics(vectors model.Table) {
 	lengths := m.lengthsOf(m.rows)
 	var sum, passages float64
 	for word, seen := range m.seen.Data {
 		sum, passages = sum+float64(seen*lengths[word]), passages+float64(seen)
 	}
-	typical, weight, shrink, weights := float32(sum/passages), m.option("topic"), m.option("x-shrink"), m.topicWeights()
+	typical, weight := float32(sum/passages), m.option("topic")
 	m.each(vectors.Rows, func(word int, _ *scratch) {
-		kernel.Scale(vectors.Row(word), weight/(m.seen.Data[word]+shrink*weights[word]), m.topics.Row(word))
-		if m.squares.Data[word] > m.option("x-squares") { // else it is in no pair, and its row is noise
+		kernel.Scale(vectors.Row(word), weight/(m.seen.Data[word]+emptyPassages*m.words.IDF[word]), m.topics.Row(word))
+		if m.squares.Data[word] > firstSquares { // else it is in no pair, and its row is noise
 			// Training leaves rare words short. Going halfway to equal lengths suits text from other domains.
 			kernel.Axpy(vectors.Row(word), 1/sqrt(lengths[word]*typical), m.rows.Row(word))
 		}

@@ -15,6 +15,9 @@ import (
 // fewer, so that it still has fewestSteps.
 const stepBatches, fewestSteps = 8, 16
 
+// alignFrom is the share of training after which words are good enough to be aligned.
+const alignFrom = 0.2
+
 // ahead is how many rows early a row is fetched from memory.
 const ahead = 3
 
@@ -75,7 +78,7 @@ func (m *contrast) Train(ctx context.Context, window model.Window) (loss model.L
 			m.team.Run(min(len(m.plans), len(steps)-i), func(next, _ int) { m.prepare(&m.plans[next], steps[i+next]) })
 		}
 		p, progress := &m.plans[i%len(m.plans)], window.From+(window.To-window.From)*float64(i)/float64(len(steps))
-		loss.Add(m.forward(p, m.spec.Corpus.Continued || progress >= float64(m.option("x-link-from"))))
+		loss.Add(m.forward(p, m.spec.Corpus.Continued || progress >= alignFrom))
 		rate := float32(settings.Rate * (1 - progress))
 		m.backward(p, func(word int, gradient []float32) {
 			optim.Adagrad(m.rows.Row(word), gradient, &m.squares.Data[word], rate)
@@ -115,7 +118,6 @@ func (m *contrast) forward(p *plan, align bool) model.Loss {
 	m.results = sparse.Resize(m.results, len(p.first)-1)
 	m.team.Run(len(m.results), func(b, thread int) {
 		s, r := &m.scratch[thread], result{links: m.results[b].links[:0]}
-		s.all = m.option("x-link-all") > 0
 		first, pairs := p.first[b], (p.first[b+1]-p.first[b])/2
 		sentences := reshape(&s.sentences, 2*pairs, dim)
 		for i := range pairs {

@@ -101,8 +101,6 @@ func AppendGrams(keys []uint32, word string, shortest, longest int) []uint32 {
 // wordsPerGram bounds the work for an n-gram that many words have. Such an n-gram says little.
 const wordsPerGram = 8
 
-var ComposeGain, ComposePrior float32 = 1, 0.5
-
 // Compose writes the vector of a word outside the vocabulary to dst, and reports whether any of its n-grams is known.
 func (s *Subwords) Compose(dst []float32, word string) bool {
 	clear(dst)
@@ -114,11 +112,11 @@ func (s *Subwords) Compose(dst []float32, word string) bool {
 		}
 		known = true
 		words, trust := index.Words.Row(row)
-		stride, total := (len(words)+wordsPerGram-1)/wordsPerGram, ComposePrior
+		stride, total := (len(words)+wordsPerGram-1)/wordsPerGram, float32(0.5) // a mean of little is shrunk
 		for i := 0; i < len(words); i += stride {
 			total += trust[i]
 		}
-		share := ComposeGain / total / float32(math.Sqrt(float64(len(keys)*stride)))
+		share := 1 / total / float32(math.Sqrt(float64(len(keys)*stride)))
 		for i := 0; i < len(words); i += stride {
 			kernel.Axpy(dst, share*trust[i], s.vector(int(words[i]), len(dst)))
 		}
