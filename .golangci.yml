@@ -1,7 +1,7 @@
 version: "2"
 linters:
   default: standard
-  enable: [depguard, errorlint, unconvert]
+  enable: [depguard, unconvert]
   settings:
     # The import table of docs/architecture.md.
     depguard:

@@ -59,9 +59,7 @@ class Bench:
         return judged
 
     def scores(self, english: list[str], other: list[str]) -> list[float]:
-        return [
-            float(row["score"]) for row in self.run("score", self.write("en", english), self.write(self.lang, other))
-        ]
+        return [float(row["score"]) for row in self.run("score", self.write("en", english), self.write(self.lang, other))]
 
     def spoil(self, fault: str, chosen: list[int]) -> list[str]:
         spoilt = list(self.other)
@@ -117,9 +115,7 @@ def precision(judged: list[tuple[Row, bool]]) -> dict[str, dict[str, float]]:
     levels = {"mutual": [right for row, right in judged if row["mutual"] == "true"]}
     for low, high in ((0, 1.1), (0.9, 1.1), (0.8, 0.9), (0.65, 0.8), (0.5, 0.65), (0, 0.5)):
         levels[f"{low} to {min(high, 1)}"] = [right for row, right in judged if low <= float(row["confidence"]) < high]
-    return {
-        name: {"entries": len(right), "precision": percent(sum(right), len(right))} for name, right in levels.items()
-    }
+    return {name: {"entries": len(right), "precision": percent(sum(right), len(right))} for name, right in levels.items()}
 
 
 def fit_confidence(judged: list[tuple[Row, bool]]) -> dict[str, float]:
@@ -127,9 +123,7 @@ def fit_confidence(judged: list[tuple[Row, bool]]) -> dict[str, float]:
         source, target = math.log1p(int(row["source_count"])), math.log1p(int(row["target_count"]))
         return [float(row["score"]), row["mutual"] == "true", min(source, target), abs(source - target)]
 
-    fit = LogisticRegression(C=100, max_iter=1000).fit(
-        [features(row) for row, _ in judged], [right for _, right in judged]
-    )
+    fit = LogisticRegression(C=100, max_iter=1000).fit([features(row) for row, _ in judged], [right for _, right in judged])
     names = ("bias", "score", "mutual", "log count", "log count ratio")
     return {name: round(float(value), 2) for name, value in zip(names, [*fit.intercept_, *fit.coef_[0]], strict=True)}
 
@@ -142,11 +136,7 @@ def main() -> None:
         print(json.dumps({"glossary": precision(judged)}))
         if "--fit" in sys.argv:
             print(json.dumps({"confidence": fit_confidence(judged)}))
-        print(
-            json.dumps(
-                {"score": {fault: bench.score(fault) for fault in ("swapped", "neighbour", "half cut off", "copy")}}
-            )
-        )
+        print(json.dumps({"score": {fault: bench.score(fault) for fault in ("swapped", "neighbour", "half cut off", "copy")}}))
         print(json.dumps({"mine": bench.mine()}))
 
 

@@ -63,7 +63,7 @@ func scanParquet(fsys fs.FS, name string, visit func(header []string, number int
 	if err != nil {
 		return err
 	}
-	var reader *pq.Reader
+	var reader *pq.Reader //nolint:staticcheck // The generic reader needs a Go type, and a corpus has none in advance.
 	var header []string
 	var single []bool
 	err = guardParquet(name, func() error {
