@@ -55,6 +55,10 @@ func act(t *testing.T, o runners.Options, what string) ([]string, error) {
 	t.Helper()
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
+	if strings.HasPrefix(what, "die") {
+		ctx, interrupt = context.WithTimeout(ctx, cloud.StallAfter)
+		defer interrupt()
+	}
 	trace := filepath.Join(t.TempDir(), "trace")
 	if what == "hang" {
 		go func() {
@@ -111,11 +115,17 @@ func TestEveryRunnerReportsOnlyTheCause(t *testing.T) {
 }
 
 func TestJobIsRepeatedAfterAWorkerDies(t *testing.T) {
-	if processes, err := act(t, flinkStandIn(t), "die once"); err != nil || len(processes) != 2 {
-		t.Errorf("ran in processes %v: %v", processes, err)
-	}
-	if processes, err := act(t, flinkStandIn(t), "die"); err == nil || len(processes) != 4 {
-		t.Errorf("a worker that always dies ran in processes %v: %v", processes, err)
+	for what, attempts := range map[string]int{"die once": 2, "die": 4} {
+		cloud.RepeatIfStalled(t, func() bool {
+			processes, err := act(t, flinkStandIn(t), what)
+			if errors.Is(err, context.DeadlineExceeded) {
+				return true
+			}
+			if len(processes) != attempts || (err == nil) != (what == "die once") {
+				t.Errorf("%s: ran in processes %v: %v", what, processes, err)
+			}
+			return false
+		})
 	}
 }
 

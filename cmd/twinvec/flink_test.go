@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -57,19 +58,30 @@ func testJobServer(t *testing.T, endpoint string, serverPid int) {
 	flink := []string{"--runner", "flink", "--endpoint", endpoint, "--parallelism", "2", "--worker-pool", pool.address}
 
 	t.Run("a round whose worker is killed counts once", func(t *testing.T) {
-		s := newSite(t, t.TempDir())
-		_, ended := begin(t, s.train("m", flink...))
-		pool.freezeInRound(t, s.path("m.work"), ended)
-		t.Run("all ports are on loopback", func(t *testing.T) {
-			testenv.ListensOnLoopbackOnly(t, serverPid)
-			testenv.ListensOnLoopbackOnly(t, pool.pid)
+		cloud.RepeatIfStalled(t, func() bool {
+			s := newSite(t, t.TempDir())
+			driver, ended := begin(t, s.train("m", flink...))
+			pool.freezeInRound(t, s.path("m.work"), ended)
+			t.Run("all ports are on loopback", func(t *testing.T) {
+				testenv.ListensOnLoopbackOnly(t, serverPid)
+				testenv.ListensOnLoopbackOnly(t, pool.pid)
+			})
+			started, killed := pool.started.Load(), time.Now()
+			pool.signal(syscall.SIGKILL)
+			for ; pool.started.Load() == started && len(ended) == 0; time.Sleep(10 * time.Millisecond) {
+				if onPrism := serverPid == os.Getpid(); onPrism && time.Since(killed) > cloud.StallAfter {
+					_ = driver.Signal(os.Interrupt)
+					<-ended
+					return true
+				}
+			}
+			got := (<-ended).ok(t)
+			if strings.Count(got.stderr, "submitted again") != 1 || !strings.Contains(got.stderr, "epoch 5:") {
+				t.Errorf("want one repeated job, and progress:\n%s", got.stderr)
+			}
+			s.wantSameAsDirect(flink...)
+			return false
 		})
-		pool.signal(syscall.SIGKILL)
-		got := (<-ended).ok(t)
-		if strings.Count(got.stderr, "submitted again") != 1 || !strings.Contains(got.stderr, "epoch 5:") {
-			t.Errorf("want one repeated job, and progress:\n%s", got.stderr)
-		}
-		s.wantSameAsDirect(flink...)
 	})
 
 	t.Run("Ctrl-C cancels the job and the same command resumes", func(t *testing.T) {
@@ -156,6 +168,7 @@ type workerPool struct {
 	address string
 	pid     int
 	workers sync.Map
+	started atomic.Int32
 }
 
 func startPool(t *testing.T) *workerPool {
@@ -172,6 +185,7 @@ func startPool(t *testing.T) *workerPool {
 			if _, _ = fmt.Sscanf(lines.Text(), "process %d %s", &pid, &event); event == "started" {
 				process, _ := os.FindProcess(pid)
 				p.workers.Store(pid, process)
+				p.started.Add(1)
 			} else {
 				p.workers.Delete(pid)
 			}

@@ -5,6 +5,7 @@ import (
 	"net"
 	"sync"
 	"testing"
+	"time"
 
 	jobpb "github.com/apache/beam/sdks/v2/go/pkg/beam/model/jobmanagement_v1"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/runners/prism"
@@ -50,4 +51,21 @@ func JobStates(t testing.TB, endpoint string) map[string]string {
 		states[job.GetJobId()] = job.GetState().String()
 	}
 	return states
+}
+
+// StallAfter is how long prism gets to notice a dead worker.
+const StallAfter = 20 * time.Second
+
+// RepeatIfStalled runs a scenario that kills a worker. Now and then prism
+// waits for that worker for ever, and never fails the job, so a scenario that
+// reports a stall gets two more tries.
+func RepeatIfStalled(t testing.TB, scenario func() (stalled bool)) {
+	t.Helper()
+	for range 3 {
+		if !scenario() {
+			return
+		}
+		t.Log("the job stalled after its worker died")
+	}
+	t.Error("the job stalled every time")
 }
