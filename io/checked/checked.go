@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"slices"
 
 	"github.com/zeebo/xxh3"
+
+	"github.com/twinvec/twinvec/model/kernel"
 )
 
 // ErrDamaged is wrapped by the error for a file that is not what was written.
@@ -86,7 +87,10 @@ func (f File) Read(fsys fs.FS, buffer []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	buffer = slices.Grow(buffer[:0], int(f.Size))[:f.Size]
+	if int64(cap(buffer)) < f.Size {
+		buffer = kernel.Alloc[byte](int(f.Size))
+	}
+	buffer = buffer[:f.Size]
 	if _, err = io.ReadFull(r, buffer); err == nil {
 		_, err = io.Copy(io.Discard, r)
 	}

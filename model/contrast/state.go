@@ -58,7 +58,7 @@ func (m *contrast) resume(old *model.Export) {
 func (m *contrast) Export() model.Export {
 	vectors, finished := m.rows, slices.Max(m.seen.Data) > 0
 	if finished {
-		vectors.Data = make([]float32, len(m.rows.Data))
+		vectors.Data = kernel.Alloc[float32](len(m.rows.Data))
 	}
 	export := model.Export{Space: &space.Space{Dim: m.rows.Cols}}
 	for i, v := range m.spec.Vocabularies {

@@ -63,7 +63,7 @@ func (s *Space) Matrix(language *Language) kernel.Mat {
 
 // NewMatrix returns a matrix of zeros.
 func NewMatrix(rows, cols int) kernel.Mat {
-	return kernel.Dense(rows, cols, make([]float32, rows*cols))
+	return kernel.Dense(rows, cols, kernel.Alloc[float32](rows*cols))
 }
 
 // Normalise scales x to unit length, unless it is zero, and returns the length it had.

@@ -65,7 +65,7 @@ func (s starter) Pass(_ int, previous []model.Table) model.Pass {
 		p.spreader.Table = orthonormal(p.spreader.Team, previous[0])
 		return p
 	}
-	p.spreader.Table = kernel.Dense(p.Len(), s.params.Dim, make([]float32, len(p.sums.Data)))
+	p.spreader.Table = kernel.Dense(p.Len(), s.params.Dim, kernel.Alloc[float32](len(p.sums.Data)))
 	Signs(p.spreader.Table.Data, 1, rand.NewPCG(s.spec.Settings.Seed, 0))
 	return p
 }

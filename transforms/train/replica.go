@@ -2,6 +2,7 @@ package train
 
 import (
 	"context"
+	"runtime"
 	"slices"
 	"sync/atomic"
 
@@ -59,6 +60,9 @@ func (p Params) withReplica(ctx context.Context, use func(*replica) error) (err 
 	if err = use(r); err == nil {
 		spare.Store(r)
 	}
+	// A step leaves whole tables as garbage. They hold no pointers, so collecting
+	// now is cheap, and the next step reuses their pages instead of growing the heap.
+	runtime.GC()
 	return err
 }
 
