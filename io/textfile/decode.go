@@ -26,7 +26,7 @@ func Decode(r io.Reader, name, encoding string) (io.Reader, error) {
 		}
 	}
 	return &validText{
-		source: transform.NewReader(r, unreplaced{unicode.BOMOverride(decoder)}),
+		source: withLineFeeds(transform.NewReader(r, unreplaced{unicode.BOMOverride(decoder)})),
 		name:   name, line: 1, buffer: make([]byte, 0, 4<<10),
 	}, nil
 }

@@ -54,17 +54,14 @@ func (s *Scanner) Scan() bool {
 			s.long = append(s.long, line...)
 		}
 		if line = s.long; len(line) > MaxLine {
-			err = Errorf(s.name, s.number+1, "the line is longer than the limit of %d MiB; only a line feed ends a line", MaxLine>>20)
+			err = Errorf(s.name, s.number+1, "the line is longer than the limit of %d MiB", MaxLine>>20)
 		}
-	}
-	if s.number == 0 && err == io.EOF && bytes.Count(line, []byte{'\r'}) > 1 {
-		err = Errorf(s.name, 0, "its lines end in a carriage return alone, as on old Macs; save it with LF or CRLF line ends")
 	}
 	if s.err = err; err != nil && (err != io.EOF || len(line) == 0) {
 		return false
 	}
 	s.number++
-	s.line = bytes.TrimSuffix(bytes.TrimSuffix(line, []byte{'\n'}), []byte{'\r'})
+	s.line = bytes.TrimRight(line, "\r\n")
 	return true
 }
 

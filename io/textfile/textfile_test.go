@@ -57,6 +57,9 @@ func TestLines(t *testing.T) {
 		{"", "", nil},
 		{"a\r\n\nb", "", []string{"a", "", "b"}},
 		{"a\rb\u2028c\u0085d\v\n", "", []string{"a\rb\u2028c\u0085d\v"}},
+		{"a\rb\r\rc\r\n", "", []string{"a", "b", "", "c"}},
+		{"text\r\"a\nb\nc\"\r", "", []string{"text", `"a`, "b", `c"`}},
+		{"a\r\r\nb\r\r\n", "", []string{"a", "b"}},
 		{"\uFEFFé\uFFFD\n", "latin1", []string{"é\uFFFD"}},
 		{"\xFF\xFEa\x00\n\x00\xFD\xFF", "", []string{"a", "\uFFFD"}},
 		{"\xFE\xFF\x00\xE9", "", []string{"é"}},
@@ -77,7 +80,7 @@ func TestFaultsAreNamedByLine(t *testing.T) {
 		{"\xFF\xFEa\x00\n\x00\x00\xD8a\x00", "", "f:2: these bytes"},
 		{"a\x00b\x00", "", "--encoding"},
 		{"a\n\x82\n", "shift_jis", "f:2: these bytes"},
-		{"a\rb\rc", "", "carriage return alone"},
+		{"a\rb\rcaf\x8E", "", "f:3: these bytes"},
 		{"a", "klingon", "unknown encoding"},
 		{"a\n" + strings.Repeat("b", MaxLine+1), "", "f:2: the line is longer"},
 	} {
