@@ -109,6 +109,11 @@ func TestOptionsSettleWhatIsAmbiguous(t *testing.T) {
 	expect(t, fsys, "stdin", Options{Langs: []string{"en", "fr"}, Format: csv}, "en-fr: a=b; c=")
 }
 
+func TestALanguageThatComesLateInJSONL(t *testing.T) {
+	content := strings.Repeat(`{"translation":{"en":"a","fr":"b"}}`+"\n", 300) + `{"translation":{"de":"d","en":"c"}}`
+	expect(t, files{"a.jsonl": content}.fs(), "a.jsonl", langs("en de"), "en-de: "+strings.Repeat("a=; ", 300)+"c=d")
+}
+
 func TestAHugeUnitIsRefused(t *testing.T) {
 	part := "<hi>" + strings.Repeat("a", MaxUnit/4) + "</hi>"
 	expect(t, files{"m.tmx": memory(tuv("en", strings.Repeat(part, 5)))}.fs(), "m.tmx", Options{}, "!longer than the limit")

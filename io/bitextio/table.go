@@ -28,6 +28,14 @@ func inspectTable(fsys fs.FS, name string, o Options) ([]Source, error) {
 	if err != nil && o.Format != "" {
 		return nil, err
 	}
+	if rows.Format == tableio.JSONL {
+		// As in a memory, the last row may bring a new language.
+		for _, err := range rows.All() {
+			if err != nil {
+				return nil, err
+			}
+		}
+	}
 	l := layout{name: name, Options: o, header: rows.Keys, rows: sample}
 	if rows.Keys == nil {
 		l.findHeader()

@@ -97,6 +97,28 @@ func TestAmbiguityNamesTheWayOut(t *testing.T) {
 	}
 }
 
+func TestKeysThatComeLate(t *testing.T) {
+	start := strings.Repeat(`{"source":"web","body":"a"}`+"\n", 300)
+	for _, c := range []struct {
+		last string
+		o    Options
+		want string
+	}{
+		{`{"body":"b","label":"x"}`, Options{Labelled: true}, "300||a / 301|x|b"},
+		{`{"body":"b","comment":"c"}`, Options{}, "300||a / 301||b"},
+		{`{"text":"b"}`, Options{}, `a.jsonl:301: the key "text"`},
+		{`{"body":"b","id":7}`, Options{}, `a.jsonl:301: the key "id"`},
+	} {
+		got, err := summary("a.jsonl", start+c.last, c.o)
+		if err != nil {
+			got = err.Error()
+		}
+		if !strings.Contains(got, c.want) {
+			t.Errorf("%s: got ...%s", c.last, got[max(len(got)-120, 0):])
+		}
+	}
+}
+
 func TestFolder(t *testing.T) {
 	fsys := fstest.MapFS{"d/README": {}, "d/x/.DS_Store": {}, "d/x/1.txt": {Data: []byte("a\nb")}, "d/y/old/2.txt": {Data: []byte("c")}}
 	docs, err := ReadAll(fsys, "d", Options{Labelled: true})

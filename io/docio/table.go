@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,6 +23,12 @@ type tableReader struct {
 }
 
 func (r *Reader) readTable(table *tableio.Reader, o Options) error {
+	if o.Labelled {
+		// Labels may start anywhere in an export, and labelled documents are held in memory anyway.
+		if err := table.FindKeys(math.MaxInt); err != nil {
+			return err
+		}
+	}
 	t := &tableReader{table: table, header: table.Keys}
 	sample, sampleErr := table.Sample()
 	if len(sample) == 0 {
@@ -121,6 +128,8 @@ func (t *tableReader) fit(cells []string) ([]string, error) {
 	switch {
 	case len(cells) == width:
 		return cells, nil
+	case t.table.Format == tableio.JSONL:
+		return cells[:width], t.checkLateKeys(cells)
 	case len(cells) < width && (len(cells) > max(last, 1) || t.table.Format == tableio.XLSX):
 		return append(cells, make([]string, width-len(cells))...), nil
 	case len(cells) > width && (filled(cells[width:]) == 0 || t.table.Format == tableio.XLSX):
@@ -132,4 +141,24 @@ func (t *tableReader) fit(cells []string) ([]string, error) {
 	}
 	return nil, fmt.Errorf("the row has %d cells where the table has %d; quote text that holds %q or a line break, or give another --separator",
 		len(cells), width, t.table.Separator)
+}
+
+// checkLateKeys fails if a row of JSONL has its text or its id under a key that came after the columns were chosen.
+func (t *tableReader) checkLateKeys(cells []string) error {
+	width := len(t.names)
+	late := t.table.Keys[width:len(cells)]
+	for _, part := range []struct {
+		role
+		column int
+	}{{textRole, t.text[0]}, {idRole, t.id}} {
+		if strings.TrimSpace(cell(cells, part.column)) != "" {
+			continue
+		}
+		for _, found := range part.candidates(late) {
+			if cells[width+found] != "" {
+				return fmt.Errorf("the key %q is not in the first lines, which give the columns; add it to the first line, even if it is empty there", late[found])
+			}
+		}
+	}
+	return nil
 }

@@ -9,42 +9,47 @@ import (
 	"strings"
 )
 
-// keyLines is how many lines of JSONL are searched for the names of the columns.
+// keyLines is how many lines of JSONL are searched for keys before the first row is given.
 const keyLines = 200
 
 // jsonLines parses one JSON object a line. Nested objects give columns such as "translation.en".
+// A key takes the next column when it is first seen, so later rows may be wider.
 type jsonLines struct {
 	in      *lookahead
-	names   []string
+	names   *[]string
 	columns map[string]int
 }
 
-func newJSONLines(in *lookahead) (*jsonLines, error) {
-	j := &jsonLines{in: in, columns: map[string]int{}}
-	for at := 0; at < keyLines || len(j.names) == 0 && in.has(at); at++ {
-		err := j.fields(at, func(name, _ string) {
-			if _, ok := j.columns[name]; !ok {
-				j.columns[name], j.names = len(j.names), append(j.names, name)
-			}
-		})
-		if errors.Is(err, io.EOF) {
+func (r *Reader) openJSONLines() error {
+	j := &jsonLines{in: r.in, names: &r.Keys, columns: map[string]int{}}
+	r.Format, r.parse = JSONL, j.parse
+	return r.FindKeys(keyLines)
+}
+
+// FindKeys adds to Keys those of the next so many lines of JSONL, which it holds until they are read.
+func (r *Reader) FindKeys(lines int) error {
+	for at := 0; r.Format == JSONL && (at < lines || len(r.Keys) == 0 && r.in.has(at)); at++ {
+		if _, _, err := r.parse(at); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			return nil, err
-		} else if len(j.names) > MaxColumns {
-			return nil, in.locate(in.units[at].line, errColumns)
+			return err
 		}
 	}
-	return j, nil
+	return nil
 }
 
 func (j *jsonLines) parse(at int) (cells []string, used int, err error) {
-	cells = make([]string, len(j.names))
+	cells = make([]string, len(*j.names))
 	err = j.fields(at, func(name, value string) {
 		if column, ok := j.columns[name]; ok {
 			cells[column] = value
+		} else {
+			j.columns[name], *j.names, cells = len(cells), append(*j.names, name), append(cells, value)
 		}
 	})
+	if err == nil && len(cells) > MaxColumns {
+		err = j.in.locate(j.in.units[at].line, errColumns)
+	}
 	return cells, 1, err
 }
 

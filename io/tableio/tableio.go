@@ -77,7 +77,7 @@ type Reader struct {
 	Format Format
 	// Separator is set for CSV and TSV.
 	Separator rune
-	// Keys names the columns of JSONL, which has no header row.
+	// Keys names the columns of JSONL, which has no header row. It grows as rows bring new ones.
 	Keys []string
 
 	in    *lookahead
@@ -136,11 +136,7 @@ func (r *Reader) chooseParser(o Options) error {
 	}
 	lines := r.Lines()
 	if r.Format == JSONL || r.Format == "" && len(lines) > 0 && isObject(lines[0]) {
-		j, err := newJSONLines(r.in)
-		if err == nil {
-			r.Format, r.Keys, r.parse = JSONL, j.names, j.parse
-		}
-		return err
+		return r.openJSONLines()
 	}
 	if first, _ := r.in.peek(0); len(first.text) == len("sep=;") && strings.EqualFold(first.text[:4], "sep=") {
 		r.in.drop(1) // Excel's way to name the separator
