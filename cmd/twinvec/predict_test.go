@@ -83,6 +83,7 @@ func TestPredict(t *testing.T) {
 func TestPredictRefusesAStaleClassifier(t *testing.T) {
 	folder, _ := fittedModel(t)
 	manifest := readFile(t, filepath.Join(folder, "model.json"))
+	manifest = regexp.MustCompile(`,\n  "xxh3": "\w+"`).ReplaceAllString(manifest, "")
 	writeFile(t, folder, "model.json", strings.Replace(manifest, `"model_id": "`, `"model_id": "old`, 1))
 	runWithInput(t, "colis", "predict", folder, "--lang", "fr").fails(t, "stale", "twinvec fit")
 }

@@ -7,9 +7,6 @@ package modelio
 
 import (
 	"encoding/json"
-	"errors"
-	"fmt"
-	"io/fs"
 
 	"github.com/twinvec/twinvec/io/checked"
 	"github.com/twinvec/twinvec/model"
@@ -47,9 +44,11 @@ type Manifest struct {
 type Training struct {
 	// Run is a hash of all that the vectors depend on.
 	Run string `json:"run"`
-	// Request is a hash of the inputs and of what the user chose, and Options are the options among that.
-	Request string             `json:"request"`
+	// Request is a hash of the inputs and of what the user chose.
+	Request string `json:"request"`
+	// Options and Vocab are the choices that a continued model inherits. Vocab's key "" is for all other languages.
 	Options map[string]float64 `json:"chosen_options,omitempty"`
+	Vocab   map[string]int     `json:"chosen_vocab,omitempty"`
 	// From is the id of the model that this one continues.
 	From   string  `json:"from,omitempty"`
 	Kernel string  `json:"kernel"`
@@ -106,37 +105,4 @@ type Classifier struct {
 	Model string `json:"model_id"`
 	// Recipe tells how to fit it again. Its paths are relative to the model folder.
 	Recipe json.RawMessage `json:"recipe,omitempty"`
-}
-
-// ErrNoModel is wrapped by the error for a folder without a model.json.
-var ErrNoModel = errors.New("not a twinvec model: it has no " + ManifestName)
-
-// ReadManifest reads a folder's model.json.
-func ReadManifest(fsys fs.FS) (Manifest, error) {
-	var m Manifest
-	data, err := fs.ReadFile(fsys, ManifestName)
-	if errors.Is(err, fs.ErrNotExist) {
-		return m, ErrNoModel
-	} else if err != nil {
-		return m, err
-	}
-	// Unmarshal goes on past a field of another type, so a later format still gives its version.
-	err = json.Unmarshal(data, &m)
-	switch {
-	case m.Format > FormatVersion:
-		return m, fmt.Errorf("%s has format version %d, and this twinvec reads up to %d: upgrade twinvec", ManifestName, m.Format, FormatVersion)
-	case err != nil:
-		return m, fmt.Errorf("%s is damaged, or is not twinvec's: %w", ManifestName, err)
-	case m.Format < 1 || m.Vectors.Name == "" || len(m.Languages) == 0:
-		return m, fmt.Errorf("%s is damaged, or is not twinvec's", ManifestName)
-	}
-	return m, nil
-}
-
-func (m Manifest) writeAs(folder checked.Folder, name string) error {
-	data, err := json.MarshalIndent(m, "", "  ")
-	if err != nil {
-		return err
-	}
-	return folder.Write(name, checked.Bytes(append(data, '\n')))
 }

@@ -116,10 +116,25 @@ func ReadVerified(fsys fs.FS) (Manifest, error) {
 		if err != nil {
 			return m, err
 		}
-		if err = verify(fsys, slices.Concat(m.contentFiles(), m.Exports)); err == nil || !superseded(fsys, m) {
+		if err = m.verifyAll(fsys); err == nil || !superseded(fsys, m) {
 			return m, err
 		}
 	}
+}
+
+func (m Manifest) verifyAll(fsys fs.FS) error {
+	for _, file := range m.Exports {
+		waiting := file
+		waiting.Name = pending + file.Name
+		// In this order, since the file may take its name at any moment.
+		isWaiting := waiting.Copy(io.Discard, fsys) == nil
+		if err := file.Copy(io.Discard, fsys); err != nil && isWaiting {
+			return fmt.Errorf("%s is not published yet: wait for train to end, or run it again if it was interrupted", file.Name)
+		} else if err != nil {
+			return err
+		}
+	}
+	return verify(fsys, m.contentFiles())
 }
 
 // VerifyWeights checks the files that only training can make again.

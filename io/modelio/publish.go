@@ -6,7 +6,6 @@ import (
 	"io"
 	"io/fs"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -27,11 +26,12 @@ type Folder interface {
 	Remove(name string) error
 }
 
-// pending marks a file that waits for the commit to take its name.
-const pending = ".twinvec-next-"
-
-// contentName matches the files that are named by their checksum. Only twinvec writes such names.
-var contentName = regexp.MustCompile(`^(vectors|weights|classifier)-[0-9a-f]{16}\.(safetensors|json)$`)
+const (
+	// pending marks a file that waits for the commit to take its name.
+	pending = ".twinvec-next-"
+	// leaving marks a file that the next version lacks, so that it is still known as twinvec's after the commit.
+	leaving = pending + "without-"
+)
 
 // Save writes a model that Open can read, without the files for people and other tools.
 // The manifest gives the settings and the training; the rest follows from the export.
@@ -105,18 +105,19 @@ func Publish(folder Folder, r Release) (Manifest, error) {
 	if err := old.CheckFree(folder, names...); err != nil {
 		return old, err
 	}
-	if err := r.store(folder, &m, fresh); err != nil {
+	err = r.store(folder, &m, fresh)
+	for _, name := range old.plainNames() {
+		if err == nil && !slices.Contains(m.plainNames(), name) {
+			err = folder.Write(leaving+name, checked.Bytes(nil))
+		}
+	}
+	if err != nil {
 		return old, errors.Join(err, old.tidy(folder))
 	}
 	if err := commit(folder, names); err != nil {
 		return old, err
 	}
-	for _, name := range old.plainNames() {
-		if !slices.Contains(m.plainNames(), name) {
-			err = errors.Join(err, folder.Remove(name))
-		}
-	}
-	return m, errors.Join(err, m.tidy(folder))
+	return m, m.tidy(folder)
 }
 
 // store writes all of the release under names that the earlier model does not use, and completes m.
@@ -203,8 +204,12 @@ func Inspect(folder fs.FS) (Manifest, error) {
 
 // CheckFree refuses names under which the folder holds a file that is not this model's.
 func (m Manifest) CheckFree(folder fs.FS, names ...string) error {
+	holds := func(name string) bool {
+		_, err := fs.Stat(folder, name)
+		return err == nil
+	}
 	for _, name := range names {
-		if _, err := fs.Stat(folder, name); err == nil && !slices.Contains(m.plainNames(), name) {
+		if holds(name) && !slices.Contains(m.plainNames(), name) && !holds(leaving+name) {
 			return fmt.Errorf("it holds a %s that twinvec did not write: move that away", name)
 		}
 	}
@@ -228,6 +233,11 @@ func disposable(name string) bool {
 func (m Manifest) tidy(folder Folder) error {
 	entries, err := fs.ReadDir(folder, ".")
 	for _, entry := range entries {
+		if name, ok := strings.CutPrefix(entry.Name(), leaving); ok && plainName.MatchString(name) && !slices.Contains(m.plainNames(), name) {
+			if err := folder.Remove(name); err != nil {
+				return err
+			}
+		}
 		used := slices.ContainsFunc(m.contentFiles(), func(f checked.File) bool { return f.Name == entry.Name() })
 		if disposable(entry.Name()) && !used {
 			err = errors.Join(err, folder.Remove(entry.Name()))
