@@ -87,9 +87,14 @@ func (l *lister) walk(folder string, named bool) error {
 	if err != nil {
 		return textfile.Named(folder, err)
 	}
-	// A model and its stages may lie among the corpora that it was trained on.
-	isModel := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == "model.json" })
-	if !named && (isModel || strings.HasSuffix(folder, ".work/")) {
+	holds := func(pattern string) bool {
+		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
+			matches, _ := path.Match(pattern, e.Name())
+			return matches
+		})
+	}
+	// A model and its stages may lie among the corpora that it was trained on, where a shell's * names them too.
+	if holds("twinvec-work.txt") || holds("vectors-*.safetensors") || !named && holds("model.json") {
 		return nil
 	}
 	l.walked[l.spelling(folder)] = true
