@@ -1,0 +1,70 @@
+package vocab
+
+import (
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// randomWord favours words that share their first bytes, at every length around inlineBytes.
+func randomWord(random *rand.Rand) string {
+	word := strings.Repeat("a", random.IntN(2*inlineBytes))
+	for range 1 + random.IntN(4) {
+		word += []string{"a", "b", "!", "é", "语"}[random.IntN(5)]
+	}
+	return word
+}
+
+func TestInternerAgreesWithAMap(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 0))
+	var interner Interner
+	var words []string
+	ids := map[string]int32{}
+	for range 5000 {
+		var sentence []byte
+		var want []int32
+		for range random.IntN(12) {
+			word := randomWord(random)
+			if _, known := ids[word]; !known {
+				ids[word], words = int32(len(words)), append(words, word)
+			}
+			sentence, want = append(sentence, word+" "...), append(want, ids[word])
+		}
+		if got := interner.Append(nil, slices.Clip(sentence)); !slices.Equal(got, want) {
+			t.Fatalf("%q has the ids %v, want %v", sentence, got, want)
+		}
+	}
+	if !slices.Equal(interner.Words(), words) {
+		t.Errorf("the interner lists %d words, which are not the %d it saw", interner.Len(), len(words))
+	}
+}
+
+func TestSelectorAgreesWithASort(t *testing.T) {
+	random := rand.New(rand.NewPCG(2, 0))
+	entries := map[string]Entry{"rare": {"rare", 2, 2}, "common": {"common", 99, 9}}
+	for range 2000 {
+		word := randomWord(random)
+		entries[word] = Entry{word, 3 + random.Int64N(20), 1 + random.Int64N(3)}
+	}
+	sorted := slices.SortedFunc(maps.Values(entries), byFrequency)
+	for _, limit := range []int{1, 2, 100, len(sorted) - 1} {
+		selector, tokens := NewSelector(limit, []string{"lost", "rare", "common"}), int64(0)
+		for _, i := range random.Perm(len(sorted)) {
+			selector.Add(sorted[i])
+			tokens += sorted[i].Count
+		}
+		v := selector.Vocabulary("en", 7)
+		var got []Entry
+		for id, word := range v.Words {
+			got = append(got, Entry{word, v.Counts[id], v.Docs[id]})
+		}
+		if want := slices.Concat(sorted[:limit], []Entry{entries["rare"], {"lost", 1, 1}}); !slices.Equal(got, want) {
+			t.Errorf("limit %d selects %v, want %v", limit, got, want)
+		}
+		if v.Tokens < tokens || v.Coverage() > 1 {
+			t.Errorf("limit %d covers %g of %d tokens, and there are %d", limit, v.Coverage(), v.Tokens, tokens)
+		}
+	}
+}
