@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
+	"regexp"
 	"strings"
+	"syscall"
 
 	"github.com/twinvec/twinvec/io/bitextio"
 	"github.com/twinvec/twinvec/io/checked"
@@ -113,14 +116,20 @@ func (j *trainJob) warn(format string, args ...any) {
 	j.result.Warnings = append(j.result.Warnings, fmt.Sprintf(format, args...))
 }
 
+// stageFile finds a stage's folder in the name of a work file.
+var stageFile = regexp.MustCompile(`\b(` + workio.TokensDir + "|" + workio.CorpusDir + "|" + workio.RunsDir + `)/[0-9a-f]{32}/`)
+
 // advise words an error about a work file for the user. It goes by the text, since a runner returns no more of an error.
 func (j *trainJob) advise(err error) error {
-	for _, dir := range []string{workio.TokensDir, workio.CorpusDir, workio.RunsDir} {
-		if message := err.Error(); strings.HasPrefix(message, dir+"/") && strings.Contains(message, checked.ErrDamaged.Error()) {
-			return fmt.Errorf("%s/%w; remove %s and run again", j.Work, err, storage.Join(j.Work, dir))
+	message := err.Error()
+	lost := strings.Contains(message, checked.ErrDamaged.Error()) || strings.Contains(message, syscall.ENOENT.Error())
+	if stage := stageFile.FindStringSubmatch(filepath.ToSlash(message)); lost && stage != nil {
+		if strings.HasPrefix(message, stage[0]) {
+			message = j.Work + "/" + message
 		}
+		return fmt.Errorf("%s; remove %s and run again", message, storage.Join(j.Work, stage[1]))
 	}
-	if typed := j.asTyped(err.Error()); typed != err.Error() {
+	if typed := j.asTyped(message); typed != message {
 		return errors.New(typed)
 	}
 	return err

@@ -66,13 +66,33 @@ func (j *trainJob) evaluate() (err error) {
 	return workio.WriteManifest(j.work, evaluationName, storedEvaluation{key, j.result.Evaluation})
 }
 
-// worseBy is the fall in held-out retrieval, in points, that is refused however many pairs there are.
-const worseBy = 15
+const (
+	// worseBy is the fall in held-out retrieval, in points, that is refused however many pairs there are.
+	worseBy = 15
+	// Among fewer than fewestToCompare held-out pairs, even a poor model finds most translations.
+	// Then a corpus that is mostShrinkage times smaller is refused instead.
+	fewestToCompare = 200
+	mostShrinkage   = 10
+)
+
+const forceAdvice = "so that one stays: check the corpus, or replace it with --force"
+
+// checkNotShrunk refuses the remains of a corpus, such as a failed export leaves.
+func (j *trainJob) checkNotShrunk() error {
+	now, before := j.corpus.Size.Pairs, j.old.Counts.Trained
+	if j.corpus.HeldOutCount >= fewestToCompare || now*mostShrinkage >= before {
+		return nil
+	}
+	return fmt.Errorf("the new model learnt from only %d pairs, with too few held-out ones to judge it by, and the one in %s from %d, %s", now, j.Out, before, forceAdvice)
+}
 
 // checkNotWorse refuses a model that is far worse than the one it would replace.
 func (j *trainJob) checkNotWorse() error {
 	if j.Force || !j.isNew() || j.old.ID == "" {
 		return nil
+	}
+	if err := j.checkNotShrunk(); err != nil {
+		return err
 	}
 	fresh, err := modelio.ReadManifest(storage.Dir(j.ctx, j.trained))
 	score, measured := fresh.Scores[train.RetrievalScore]
@@ -85,15 +105,16 @@ func (j *trainJob) checkNotWorse() error {
 	}
 	// Three standard errors of a share near a half.
 	noise := 150 / math.Sqrt(float64(j.corpus.HeldOutCount))
-	// Pairs that are no translations defeat the old model too, so its own record also counts.
-	if record := j.old.Scores[train.RetrievalScore]; score < record/2 && record > bar {
+	// Pairs that are no translations defeat the old model too, so its own record also counts,
+	// unless the new one clearly beats it here: that record may be among a handful of pairs.
+	if record := j.old.Scores[train.RetrievalScore]; score < record/2 && record > bar && score < bar+max(worseBy, noise) {
 		bar, basis = record, "its own"
 	}
 	if bar-score <= max(worseBy, noise) {
 		return nil
 	}
-	return fmt.Errorf("the new model finds the translation of %.1f%% of the held-out sentences, and the one in %s finds %.1f%% of %s, so that one stays: check the corpus, or replace it with --force",
-		score, j.Out, bar, basis)
+	return fmt.Errorf("the new model finds the translation of %.1f%% of the held-out sentences, and the one in %s finds %.1f%% of %s, %s",
+		score, j.Out, bar, basis, forceAdvice)
 }
 
 // oldRetrieval tries the model in Out on this run's held-out pairs. A damaged one sets no bar.

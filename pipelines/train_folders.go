@@ -53,7 +53,7 @@ func (j *trainJob) claimFolders() (release func(), err error) {
 }
 
 func (j *trainJob) nameWork() error {
-	if j.Out == "" {
+	if j.Out == "" || j.Out == storage.Stdin {
 		return errors.New("--out must name the model folder")
 	}
 	out, err := storage.Abs(j.Out)
@@ -72,14 +72,25 @@ func (j *trainJob) nameWork() error {
 	within := func(inner, outer string) bool {
 		return strings.HasPrefix(filepath.ToSlash(storage.Join(inner))+"/", filepath.ToSlash(storage.Join(outer))+"/")
 	}
-	if within(work, out) || within(out, work) {
+	if work, out := resolveLinks(work), resolveLinks(out); within(work, out) || within(out, work) {
 		return fmt.Errorf("--work %s and --out %s must lie apart, since the work folder holds the corpus's text", j.Work, j.Out)
 	}
 	return j.env.Runner.Check(work)
 }
 
+// resolveLinks follows the links in as much of an absolute path as exists.
+func resolveLinks(name string) string {
+	parent := filepath.Dir(name)
+	if !storage.IsLocal(name) || parent == name {
+		return name
+	}
+	return realPath(filepath.Join(resolveLinks(parent), filepath.Base(name)))
+}
+
 func (j *trainJob) inspectFolders() (err error) {
-	if j.old, err = modelio.Inspect(j.out); err != nil {
+	if j.old, err = modelio.Inspect(j.out); errors.Is(err, checked.ErrDamaged) {
+		return fmt.Errorf("--out %s: %w; move that folder away, or choose another", j.Out, err)
+	} else if err != nil {
 		return fmt.Errorf("--out %s: %w", j.Out, err)
 	}
 	entries, err := j.work.ReadDir(".")
@@ -116,7 +127,7 @@ func (j *trainJob) keepOnly(dir string, keys ...string) error {
 	entries, err := j.work.ReadDir(dir)
 	slices.Sort(keys)
 	for _, entry := range entries {
-		if _, kept := slices.BinarySearch(keys, entry.Name()); !kept {
+		if _, kept := slices.BinarySearch(keys, entry.Name()); !kept && entry.IsDir() {
 			// The manifest goes first, so that a kill here leaves no stage that only looks complete.
 			stage := path.Join(dir, entry.Name())
 			err = errors.Join(err, j.work.Remove(path.Join(stage, workio.ManifestName)), j.work.RemoveAll(stage))

@@ -13,6 +13,7 @@ import (
 	"github.com/twinvec/twinvec/io/reportio"
 	"github.com/twinvec/twinvec/model/space"
 	"github.com/twinvec/twinvec/transforms/storage"
+	"github.com/twinvec/twinvec/transforms/train"
 )
 
 // publish brings the model folder up to date, and leaves it untouched if it is.
@@ -85,6 +86,9 @@ func (j *trainJob) describe(m *modelio.Manifest) {
 	if len(j.Settings.Options) > 0 {
 		m.Options = j.Settings.Options
 	}
+	if len(j.Vocab) > 0 {
+		m.Vocab = j.Vocab
+	}
 	m.Inputs = nil
 	m.Counts = modelio.Counts{
 		Dropped: maps.Clone(j.corpus.Dropped), HeldOut: j.corpus.HeldOutCount, Trained: j.corpus.Size.Pairs, Mono: j.corpus.Size.Mono,
@@ -99,6 +103,14 @@ func (j *trainJob) describe(m *modelio.Manifest) {
 		for reason, n := range in.Dropped {
 			m.Counts.Dropped[reason] += n
 		}
+	}
+	if j.evaluation == nil {
+		return
+	}
+	// Scores on earlier documents go, as they do from the report.
+	retrieval, measured := m.Scores[train.RetrievalScore]
+	if m.Scores = map[string]float64{}; measured {
+		m.Scores[train.RetrievalScore] = retrieval
 	}
 	for _, row := range j.result.Evaluation.CLDC {
 		m.Scores[fmt.Sprintf("cldc %s-%s", row.From, row.To)] = row.Accuracy.Value

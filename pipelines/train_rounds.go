@@ -30,7 +30,9 @@ func (j *trainJob) request() string {
 		inputs = append(inputs, input.Key)
 	}
 	slices.Sort(inputs)
-	return workio.Key(inputs, j.limits, j.SkipChecks, j.Settings)
+	chosen := j.Settings
+	chosen.Dim = j.run.Settings.Dim // as a run that continues this model has it
+	return workio.Key(inputs, j.limits, j.SkipChecks, chosen)
 }
 
 // train leaves the trained model in the work folder, unless Out has it already.
@@ -64,7 +66,7 @@ func (j *trainJob) runSteps() error {
 		return err
 	}
 	s := j.run.Settings
-	j.env.logf("training %s: dimension %d, %d epochs, batch %d, rate %g, %d shards", s.Model, s.Dim, s.Epochs, s.Batch, s.Rate, s.Shards)
+	j.env.logf("training %s: dimension %d, epochs %d, batch %d, rate %g, shards %d", s.Model, s.Dim, s.Epochs, s.Batch, s.Rate, s.Shards)
 	if latest.Step >= 0 {
 		j.env.logf("resuming after step %d of %d", latest.Step+1, j.run.Steps())
 		j.reuse("%d of %d training steps", latest.Step+1, j.run.Steps())
@@ -128,6 +130,9 @@ func (w *watcher) look() error {
 	}
 	if c.Step == w.latest.Step {
 		return nil
+	}
+	if c.Step < j.run.Passes {
+		j.env.logf("starting point: pass %d of %d", c.Step+1, j.run.Passes)
 	}
 	for i := len(w.latest.Epochs); i < len(c.Epochs); i++ {
 		line := fmt.Sprintf("epoch %d: %s", i+1, describeLoss(c.Epochs[i].Train))

@@ -61,6 +61,9 @@ func (j *trainJob) inherit() error {
 	maps.Copy(options, from.Options)
 	maps.Copy(options, s.Options)
 	j.fromRef, j.from, s.Options = &ref, from, options
+	if len(j.Vocab) == 0 {
+		j.Vocab = from.Vocab
+	}
 	return j.env.Runner.Check(ref.Folder)
 }
 

@@ -131,6 +131,11 @@ func TestDamageIsNamed(t *testing.T) {
 		p.train("a.en a.fr --out m")
 		p.sameModel("whole", "m")
 	}
+	const refused = quick + "a.en a.fr --vocab 4 --out m"
+	p.run(refused).fails(t, "--force")
+	waiting := p.flipAByte("m.work/runs/*/model/vectors-*")
+	p.run(refused+" --force").fails(t, waiting, "remove "+filepath.Join("m.work", "runs"))
+	p.remove("m.work/runs")
 	p.interruptAtEpoch(endless, func() {})
 	name := p.flipAByte("m.work/runs/*/steps/*/0.block")
 	p.run(endless).fails(t, "m.work/runs/", name, "checksum", "remove")

@@ -44,7 +44,8 @@ func (a *app) resumedProgress(label string, done, total int64, unit string) *pro
 	if unit == bytesUnit {
 		rate = progressbar.OptionShowBytes(true)
 	}
-	p.bar = progressbar.NewOptions64(total, rate, progressbar.OptionSetItsString(unit),
+	// The bar spans what is left, or the earlier run's work would count towards its rate.
+	p.bar = progressbar.NewOptions64(max(total-done, -1), rate, progressbar.OptionSetItsString(unit),
 		progressbar.OptionSetWriter(a.stderr), progressbar.OptionSetDescription(label), progressbar.OptionSetWidth(20),
 		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish(), progressbar.OptionSetSpinnerChangeInterval(0))
 	return p
@@ -87,7 +88,7 @@ func (p *progress) show(done int64) {
 	p.done = done
 	switch {
 	case p.bar != nil:
-		_ = p.bar.Set64(done) // it fails only on a broken terminal or past the total
+		_ = p.bar.Set64(done - p.first) // it fails only on a broken terminal or past the total
 	case time.Since(p.shown) >= plainInterval:
 		p.shown = time.Now()
 		p.app.logf("%s", p.line(time.Since(p.started)))

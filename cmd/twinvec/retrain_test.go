@@ -72,6 +72,10 @@ func TestRetrainKeepsTheOldModelIfTheNewIsFarWorse(t *testing.T) {
 	p.addCorpus("noise", testenv.Corpus{"en": testenv.MadeUp(2, 2400, "en")["en"], "fr": testenv.MadeUp(3, 2400, "fr")["fr"]})
 	p.run(quick+"noise.en noise.fr --skip-checks --out m").fails(t, "held-out", "--force")
 	p.run(quick+"a.en a.fr --vocab 4 --out m").fails(t, "held-out", "--force")
+	for _, pairs := range []int{10, 200} {
+		p.addCorpus("cut", testenv.MadeUp(1, pairs, "en", "fr"))
+		p.run(quick+"cut.en cut.fr --out m").fails(t, "too few held-out", "--force")
+	}
 	if !maps.Equal(before, p.files("m")) {
 		t.Error("the old model changed")
 	}
@@ -128,5 +132,39 @@ func TestTrainFromContinuesAModelNightAfterNight(t *testing.T) {
 			}
 			p.run("train a.en a.fr --from m --out other --dim 8").fails(t, "dimension 40")
 		})
+	}
+}
+
+func TestRetrainTakesNoModelOrWorkFolderForACorpus(t *testing.T) {
+	p := newProject(t)
+	p.train(". --out m --work scratch")
+	writeFile(t, p.dir, "scratch/tokens/.DS_Store", "")
+	for _, corpora := range []string{".", "a.en a.fr m scratch"} {
+		wantReused(t, p.train(corpora+" --out m --work scratch"), "the tokens of 1 of 1 inputs", "the encoded corpus", "the trained model")
+	}
+}
+
+func TestRetrainDropsTheScoresOnEarlierDocuments(t *testing.T) {
+	p := newProject(t)
+	p.addLabelled("en.tsv", "en")
+	p.addLabelled("fr.tsv", "fr")
+	p.train("a.en a.fr --train-docs en=en.tsv --test-docs fr=fr.tsv --out m")
+	scores := p.train("a.en a.fr --train-docs fr=fr.tsv --test-docs en=en.tsv --out m").Manifest.Scores
+	if got, want := slices.Sorted(maps.Keys(scores)), []string{"cldc fr-en", "held-out retrieval", "majority baseline fr-en"}; !slices.Equal(got, want) {
+		t.Errorf("the scores are %q, want %q", got, want)
+	}
+}
+
+func TestTrainFromKeepsTheUsersChoices(t *testing.T) {
+	p := newProject(t)
+	p.run("train a.en a.fr --vocab 100 --epochs 1 --out m").ok(t)
+	before := p.files("m")
+	p.run("train a.en a.fr --epochs 1 --from m --out m").ok(t)
+	if p.files("m")["en.vec"] != before["en.vec"] {
+		t.Error("the first night without new text changed the vectors")
+	}
+	p.run("train a.en a.fr --from m --out next").ok(t)
+	if header, _, _ := strings.Cut(p.files("next")["en.vec"], " "); header != "100" {
+		t.Errorf("the continued model has %s words", header)
 	}
 }

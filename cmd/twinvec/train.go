@@ -42,6 +42,12 @@ it redoes only what it must.
   twinvec train corpora/ --from m --out m`,
 		Args: positional("CORPUS..."),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			// To the job, a zero means that the setting was left out.
+			for _, name := range []string{"dim", "epochs", "batch", "rate", "shards", "rounds"} {
+				if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == "0" {
+					return fmt.Errorf("--%s must be above 0; leave it out to have it chosen", name)
+				}
+			}
 			p.Corpora, p.Evaluation = args, cldc.params(p.Settings.Seed)
 			p.Evaluation.Options.Encoding = p.Reading.Encoding
 			for _, file := range mono {

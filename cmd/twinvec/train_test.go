@@ -3,8 +3,10 @@ package main
 import (
 	"bytes"
 	"compress/gzip"
+	"fmt"
 	"maps"
 	"os"
+	"os/exec"
 	"runtime"
 	"slices"
 	"strings"
@@ -167,6 +169,7 @@ func TestTrainRefusesBadInputInOneLine(t *testing.T) {
 		"a.en a.fr --model bivea":                   {"bivea", "bivae"},
 		"a.en a.fr --preset paper":                  {"--model"},
 		"a.en a.fr --dim 1000000":                   {"--dim", "limit"},
+		"a.en a.fr --epochs 0":                      {"--epochs", "above 0"},
 		"a.en a.fr --vocab de=100":                  {"--vocab", "de"},
 		"a.en a.fr --set colour=1":                  {"colour"},
 		"a.en a.fr --work m/inside":                 {"apart"},
@@ -203,6 +206,47 @@ func TestTrainLeavesOtherFilesAlone(t *testing.T) {
 	p.run(quick+"a.en a.fr b.de b.en --out m").fails(t, "de.vec")
 	if files := p.files("m"); files["notes.txt"] != "mine" || files["de.vec"] != "mine" {
 		t.Error("retraining lost a user's file")
+	}
+}
+
+func TestTrainTakesTheSmallestCorporaAndSettings(t *testing.T) {
+	p := newProject(t)
+	p.addCorpus("word", testenv.Corpus{"en": {"cat"}, "fr": {"chat"}})
+	p.addCorpus("few", testenv.MadeUp(1, 50, "en", "fr"))
+	for name, flags := range smallModels {
+		p.train("word.en word.fr --out word-" + name + " " + flags)
+		p.train("few.en few.fr --dim 1 --batch 1 --epochs 1 --shards 100 --out few-" + name + " " + flags)
+	}
+}
+
+func TestTrainKeepsTheBestEpochAfterAnEarlyStop(t *testing.T) {
+	p := newProject(t)
+	// The preset's rate is constant, so a shorter run passes through the same states.
+	const line = "a.en a.fr --model bae --preset paper --dim 64 --rate 0.1 --out "
+	stopped := p.train(line + "stopped --epochs 200").Manifest
+	best := len(stopped.Epochs) - stopped.Settings.Patience
+	if len(stopped.Epochs) == 200 || best == len(stopped.Epochs) {
+		t.Fatalf("training did not stop early: %+v", stopped.Settings)
+	}
+	if p.train(fmt.Sprint(line, "best --epochs ", best)).Manifest.ID != stopped.ID {
+		t.Errorf("the vectors are not those of epoch %d", best)
+	}
+}
+
+func TestModelOpensInGensimAndSafetensors(t *testing.T) {
+	const script = `
+import glob, sys
+from gensim.models import KeyedVectors
+from safetensors.numpy import load_file
+assert load_file(glob.glob(sys.argv[1] + "/weights-*")[0])
+tensors = load_file(glob.glob(sys.argv[1] + "/vectors-*")[0])
+for lang in ("en", "de"):
+    text = KeyedVectors.load_word2vec_format(f"{sys.argv[1]}/{lang}.vec")
+    assert text.index_to_key == tensors[lang + ".words"].tobytes().decode().splitlines()
+    assert abs(text.vectors - tensors[lang + ".vectors"]).max() < 1e-3 * abs(text.vectors).max()
+`
+	if out, err := exec.Command(testenv.Python(t), "-B", "-c", script, demoModel(t)).CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
 	}
 }
 
