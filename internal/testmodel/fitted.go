@@ -21,7 +21,7 @@ func FittedFS() fstest.MapFS {
 	}
 	classifier, _, err := classify.Fit(context.Background(), kernel.NewTeam(1), Space(), examples)
 	folder := memory{FS()}
-	file := must(checked.Write(folder, "classifier.json", checked.Bytes(must(must(classifier, err).Marshal()))))
+	file := must(checked.Write(folder, "classifier-0000000000000000.json", checked.Bytes(must(must(classifier, err).Marshal()))))
 	manifest := must(modelio.ReadManifest(folder))
 	manifest.Classifiers = map[string]modelio.Classifier{classify.DefaultName: {File: file, Model: manifest.ID}}
 	folder.MapFS[modelio.ManifestName].Data = must(json.Marshal(manifest))
