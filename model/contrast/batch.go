@@ -10,33 +10,6 @@ import (
 	"github.com/twinvec/twinvec/model/sparse"
 )
 
-// distinct drops the repeats of a pair, which would be its false negatives and drown the other pairs.
-func (m *contrast) distinct(pairs []model.Pair) []model.Pair {
-	hashes := make([]uint64, len(pairs))
-	m.each(len(pairs), func(i int, _ *scratch) { hashes[i] = hash(pairs[i]) })
-	met, kept := make(map[uint64]bool, len(pairs)), make([]model.Pair, 0, len(pairs))
-	follows := true
-	for i, pair := range pairs {
-		if follows = follows && pair.Follows; !met[hashes[i]] {
-			met[hashes[i]], pair.Follows, follows = true, follows, true
-			kept = append(kept, pair)
-		}
-	}
-	return kept
-}
-
-func hash(pair model.Pair) uint64 {
-	const prime = 0x9E3779B97F4A7C15
-	var h uint64
-	for side, ids := range pair.Sides {
-		h = (h ^ uint64(len(ids))<<8 ^ uint64(pair.Langs[side])) * prime
-		for _, id := range ids {
-			h = (h ^ h>>32 ^ uint64(id)) * prime
-		}
-	}
-	return h
-}
-
 // sample is for continuing a model, whose frequent words are settled. It keeps
 // the pairs that have a rare word, as new words are, and a share of the others.
 func (m *contrast) sample(pairs []model.Pair, random *rand.Rand) (kept []model.Pair) {

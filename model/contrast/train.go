@@ -9,6 +9,7 @@ import (
 	"github.com/twinvec/twinvec/model/kernel"
 	"github.com/twinvec/twinvec/model/optim"
 	"github.com/twinvec/twinvec/model/sparse"
+	"github.com/twinvec/twinvec/model/spectral"
 )
 
 // A step takes up to stepBatches batches, which threads share out. A small window takes
@@ -62,7 +63,7 @@ func (m *contrast) each(n int, do func(i int, s *scratch)) {
 }
 
 func (m *contrast) Train(ctx context.Context, window model.Window) (loss model.Loss, err error) {
-	settings, pairs := m.spec.Settings, m.distinct(window.Pairs)
+	settings, pairs := m.spec.Settings, spectral.Distinct(m.team, window.Pairs)
 	random, trained := rand.New(rand.NewPCG(window.Seed, 0)), pairs
 	if m.spec.Corpus.Continued {
 		trained = m.sample(pairs, random)
@@ -96,7 +97,7 @@ func (m *contrast) Train(ctx context.Context, window model.Window) (loss model.L
 }
 
 func (m *contrast) Evaluate(pairs []model.Pair) (loss model.Loss) {
-	for batches := range slices.Chunk(m.batches(m.distinct(pairs), rand.New(rand.NewPCG(0, 0))), stepBatches) {
+	for batches := range slices.Chunk(m.batches(spectral.Distinct(m.team, pairs), rand.New(rand.NewPCG(0, 0))), stepBatches) {
 		m.prepare(&m.plans[0], batches)
 		loss.Add(m.forward(&m.plans[0], true))
 	}

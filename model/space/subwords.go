@@ -116,7 +116,7 @@ func (s *Subwords) Compose(dst []float32, word string) bool {
 		for i := 0; i < len(words); i += stride {
 			total += trust[i]
 		}
-		share := 1 / total / float32(math.Sqrt(float64(len(keys)*stride)))
+		share := 1 / (total * float32(len(keys)) * float32(math.Sqrt(float64(stride))))
 		for i := 0; i < len(words); i += stride {
 			kernel.Axpy(dst, share*trust[i], s.vector(int(words[i]), len(dst)))
 		}

@@ -96,9 +96,9 @@ const BlockPairs = 4096
 
 func (p *pass) Sums() []model.Table { return []model.Table{p.sums} }
 
-// Add leaves out monolingual text, whose directions no other language would share.
+// Add leaves out repeats, and monolingual text, whose directions no other language would share.
 func (p *pass) Add(pairs []model.Pair) {
-	blocks := slices.Collect(slices.Chunk(pairs, BlockPairs))
+	blocks := slices.Collect(slices.Chunk(Distinct(p.spreader.Team, pairs), BlockPairs))
 	p.spreader.Add(len(blocks), func(block int, rows *sparse.Matrix) {
 		for passage := range p.Passages(blocks[block], p.context) {
 			if !passage[0].Mono() {
