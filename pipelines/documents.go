@@ -42,6 +42,9 @@ func (d Documents) open(ctx context.Context, env Env) (*documentReader, error) {
 		r.codes = map[string]string{}
 	}
 	env.logf("%s: %s", d.Path, docs.Layout)
+	if docs.HasLang && r.codes == nil {
+		env.logf("%s: --lang %s overrules that language column; give --lang-column to use it", d.Path, d.Lang)
+	}
 	return r, nil
 }
 
@@ -54,7 +57,8 @@ func (r *documentReader) Next() (docio.Document, error) {
 	}
 	code, ok := r.codes[written]
 	if !ok {
-		if code, _ = langcode.Parse(written); len(r.codes) < mostCodes {
+		code, _ = langcode.Parse(written)
+		if code = cmp.Or(code, langcode.Recognise(written, nil)); len(r.codes) < mostCodes {
 			r.codes[strings.Clone(written)] = code
 		}
 	}

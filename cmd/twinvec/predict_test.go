@@ -55,7 +55,7 @@ func TestFitReports(t *testing.T) {
 
 func TestPredict(t *testing.T) {
 	folder, _ := fittedModel(t)
-	table := writeFile(t, t.TempDir(), "t.csv", "ID;Label;Langue;Texte\n007;;fr-CA;=école facture\nx;;en;parcel\n9;;es;colis\n")
+	table := writeFile(t, t.TempDir(), "t.csv", "ID;Label;Langue;Texte\n007;;fr-CA;=école facture\nx;;Anglais;parcel\n9;;es;colis\n")
 	for _, c := range []struct {
 		stdin        string
 		args         []string
@@ -68,12 +68,15 @@ func TestPredict(t *testing.T) {
 		{"zzz", []string{"--lang", "fr", "--json"}, `{"id":"1","label":null,"score":null,"coverage":0,"note":"no label, since the model knows none of the words"}` + "\n", ""},
 		{"", []string{table}, "id\tlabel\tscore\tcoverage\n007\tBilling\tS\t1.0000\nx\t=Post\tS\t1.0000\n9\t\t\t0.0000\n", "lacks the language (id 9)"},
 		{"", []string{table, "--keep-columns", "--runner", "prism"}, "\uFEFFID;Label;Langue;Texte;predicted_label;score;coverage;note\r\n" +
-			"007;;fr-CA;'=école facture;Billing;S;1,0000;\r\nx;;en;parcel;'=Post;S;1,0000;\r\n9;;es;colis;;;0,0000;no label, since the model lacks the language\r\n", ""},
+			"007;;fr-CA;'=école facture;Billing;S;1,0000;\r\nx;;Anglais;parcel;'=Post;S;1,0000;\r\n9;;es;colis;;;0,0000;no label, since the model lacks the language\r\n", ""},
 	} {
 		got := runWithInput(t, c.stdin, append([]string{"predict", folder}, c.args...)...).ok(t)
 		if withoutScores(got.stdout) != c.want || !strings.Contains(got.stderr, c.stderr) {
 			t.Errorf("%q %v: got\n%s%s", c.stdin, c.args, got.stdout, got.stderr)
 		}
+	}
+	if got := run(t, "predict", folder, table, "--lang", "fr").ok(t); !strings.Contains(got.stderr, "--lang fr overrules") {
+		t.Errorf("the unused column is not mentioned:\n%s", got.stderr)
 	}
 	run(t, "predict", folder, table, "--name", "other").fails(t, `no classifier "other"`)
 	run(t, "predict", folder, table, "--lang", "de").fails(t, `no language "de"`)

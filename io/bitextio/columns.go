@@ -80,21 +80,39 @@ func (l layout) languages() []string {
 			if slices.Contains([]string{"id", "no", "nr"}, strings.ToLower(name)) && !holdsText {
 				langs[i] = ""
 			}
+			// A column of numbers is no language, though ts is Tsonga and sid Sidamo.
+			if l.mostly(i, isNumber) {
+				langs[i] = ""
+			}
 		}
 	}
+	l.fillOpenRole(langs)
 	return langs
 }
 
-// roles returns the columns headed source and target, or nil.
-func (l layout) roles() (columns []int) {
-	for _, word := range []*regexp.Regexp{sourceWord, targetWord} {
-		at := slices.IndexFunc(l.header, func(label string) bool { return word.MatchString(label) && without(label, word, filler) == "" })
-		if at < 0 {
-			return nil
-		}
-		columns = append(columns, at)
+// fillOpenRole settles a header such as "French, Source": the role gets the one expected language that no column names.
+func (l layout) fillOpenRole(langs []string) {
+	expected := namedPair(l.name, l.Options)
+	if expected == nil {
+		expected = l.Langs
 	}
-	return columns
+	missing := slices.DeleteFunc(slices.Clone(expected), func(lang string) bool { return slices.Contains(langs, lang) })
+	if at := max(l.role(sourceWord), l.role(targetWord)); at >= 0 && len(missing) == 1 && len(expected) > 1 && l.roles() == nil {
+		langs[at] = missing[0]
+	}
+}
+
+// roles returns the columns headed source and target, or nil.
+func (l layout) roles() []int {
+	if columns := []int{l.role(sourceWord), l.role(targetWord)}; !slices.Contains(columns, -1) {
+		return columns
+	}
+	return nil
+}
+
+// role returns the column whose header says only this word, or -1.
+func (l layout) role(word *regexp.Regexp) int {
+	return slices.IndexFunc(l.header, func(label string) bool { return word.MatchString(label) && without(label, word, filler) == "" })
 }
 
 // column returns the column that a header or a number from 1 names, or -1.

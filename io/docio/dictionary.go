@@ -63,7 +63,6 @@ func ReadDictionary(fsys fs.FS, name, from, to string, o tableio.Options) ([]Ent
 
 func languageColumn(header []string, lang string, names ...string) int {
 	return slices.IndexFunc(header, func(name string) bool {
-		code, err := langcode.Parse(strings.TrimSpace(name))
-		return err == nil && code == lang || slices.Contains(names, fold(name))
+		return langcode.Recognise(name, []string{lang}) == lang || slices.Contains(names, fold(name))
 	})
 }

@@ -138,6 +138,7 @@ func TestDictionary(t *testing.T) {
 		{"a.txt", "cat chat\r\nsummer  été \r\n"},
 		{"a.tsv", "cat chat\nsummer été\n"},
 		{"a.csv", "Our terms;\nFR;en-GB\nchat;cat\nété;summer\n"},
+		{"a.csv", "French,English\nchat,cat\nété,summer\n"},
 		{"a.tsv", "source\ttarget\tconfidence\ncat\tchat\t0.9\nsummer\tété\t0.8\n"},
 		{"a.jsonl", `{"en":"cat","fr":"chat"}` + "\n" + `{"en":"summer","fr":"été"}`},
 	} {

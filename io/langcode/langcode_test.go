@@ -33,6 +33,7 @@ func TestFacingVariantsAreNotMerged(t *testing.T) {
 func TestRecognise(t *testing.T) {
 	for label, want := range map[string]string{
 		"fr": "fr", "pt_BR": "pt", "deu_Latn": "de", "kab": "kab", " German ": "de", "Français": "fr", "qab": "qab",
+		"Anglais": "en", "Französisch": "fr", "Franc\u0327ais": "fr", "英語": "en",
 		"qaa": "", "txt": "", "tgt": "", "dev": "", "tok": "", "sh": "", "en_test": "", "attribution": "", "": "",
 	} {
 		if got := Recognise(label, []string{"qab"}); got != want {
