@@ -89,6 +89,7 @@ func TestAmbiguityNamesTheWayOut(t *testing.T) {
 		{"a.csv", "label,text\nx,caf\xe9\n", "a.csv:2: these bytes"},
 		{"a.tsv", "x\tb'\\xe9'\n", "a.tsv:1: the bytes"},
 		{"a.txt", "__label__x __label__y a\n", "a.txt:1: the line has the labels"},
+		{"a.csv", "label,text\nx,a\nx,b" + strings.Repeat(",", 1<<14), "a.csv:3: the row has more cells"},
 		{"a.txt", "just text\n", "found no labels"},
 	} {
 		if got, err := summary(c.name, c.content, Options{Labelled: true}); err == nil || !strings.Contains(err.Error(), c.want) {

@@ -4,11 +4,15 @@ import (
 	"bufio"
 	"encoding/csv"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 
 	"github.com/twinvec/twinvec/io/textfile"
 )
+
+// maxCells is the width of a sheet in Excel, which may save every column of it.
+const maxCells = 1 << 14
 
 var (
 	errUnclosed = errors.New(`a cell opens a quote that does not close; in CSV, quote the whole cell and double the quotes inside it`)
@@ -36,7 +40,7 @@ func (d *delimited) parse(at int) (cells []string, used int, err error) {
 	if err != nil {
 		return nil, 0, err
 	}
-	cells, used = strings.Split(first.text, d.separator), 1
+	cells, used = strings.SplitN(first.text, d.separator, maxCells+1), 1
 	switch {
 	case !opensQuote(cells):
 	case d.separator != "\t":
@@ -47,6 +51,9 @@ func (d *delimited) parse(at int) (cells []string, used int, err error) {
 		if joined, lines, err := d.quoted(at, first.text); err == nil && len(joined) >= min(len(cells), d.width) {
 			cells, used = joined, lines
 		}
+	}
+	if len(cells) > maxCells {
+		return nil, 0, d.in.locate(first.line, fmt.Errorf("the row has more cells than the limit of %d", maxCells))
 	}
 	d.width = max(d.width, len(cells))
 	return cells, used, nil
