@@ -62,9 +62,9 @@ func (c *columns) left() []int {
 }
 
 // byName fills the open roles from the header. A last column takes the last open role.
-func (c *columns) byName(labelled bool) error {
-	if found := idRole.candidates(c.free()); c.id == none && len(found) > 0 {
-		c.id = found[0]
+func (c *columns) byName(sample []tableio.Row, labelled bool) error {
+	if c.id == none {
+		c.id = c.findID(sample)
 	}
 	if found := langRole.candidates(c.free()); c.lang == none && len(found) == 1 {
 		c.lang = found[0]
@@ -93,6 +93,17 @@ func (c *columns) byName(labelled bool) error {
 		c.label = found[0]
 	}
 	return nil
+}
+
+// findID returns the column of ids. "Ticket" may head the text instead, and "Customer ID" repeats where "Order ID" does not.
+func (c *columns) findID(sample []tableio.Row) int {
+	found := slices.DeleteFunc(idRole.candidates(c.free()), func(column int) bool {
+		return fold(c.names[column]) != idRole.name && 2*profile(sample, column).sentences > len(sample)
+	})
+	if len(found) == 0 {
+		return none
+	}
+	return slices.MaxFunc(found, func(a, b int) int { return profile(sample, a).distinct - profile(sample, b).distinct })
 }
 
 // byContent fills the open roles of a table without a header: a text, and beside it a label or an id.
@@ -127,7 +138,7 @@ func unknownHeader(sample []tableio.Row, o Options) error {
 	return fmt.Errorf("cannot tell the columns from the first row, %s; give %s, by name if that is a header and else by number", list(sample[0].Cells), flags)
 }
 
-type columnProfile struct{ distinct, bytes, wordy int }
+type columnProfile struct{ distinct, bytes, wordy, sentences int }
 
 func profile(sample []tableio.Row, column int) (p columnProfile) {
 	seen := map[string]bool{}
@@ -136,6 +147,9 @@ func profile(sample []tableio.Row, column int) (p columnProfile) {
 		seen[value] = true
 		if p.bytes += len(value); isLong(value) {
 			p.wordy++
+		}
+		if strings.Count(value, " ") > 1 {
+			p.sentences++
 		}
 	}
 	p.distinct = len(seen)
@@ -168,7 +182,7 @@ func (c *columns) looksLikeHeader(sample []tableio.Row) bool {
 	case c.id != none:
 		return !strings.ContainsAny(cell(first, c.id), digits) && strings.ContainsAny(cell(rest[0].Cells, c.id), digits)
 	}
-	return false
+	return len(first) == 1 && len(strings.Fields(first[0])) == 1 && 2*profile(rest, 0).wordy > len(rest)
 }
 
 const digits = "0123456789"

@@ -62,6 +62,13 @@ func TestLayouts(t *testing.T) {
 		{"prose with a column's name in it", "a.txt", "Hello, you\nyes, no\nAh, comment\n", Options{}, "1||Hello, you / 2||yes, no / 3||Ah, comment"},
 		{"CSV on stdin", "-", "id,text\n007,a\n008,\n", Options{}, "007||a / 008||"},
 		{"one column", "a.csv", "text\n\"a, b\"\nc\n", Options{}, "1||a, b / 2||c"},
+		{"one column with bare commas", "a.csv", "text\nHello, you\nYes, me\n\"a; b\"\n", Options{}, "1||Hello, you / 2||Yes, me / 3||a; b"},
+		{"bare commas and no header", "a.csv", "Hello, you\nYes, me\n", Options{}, "1||Hello, you / 2||Yes, me"},
+		{"a space after the id", "a.csv", "1, you\n2, me\n", Options{}, "1|| you / 2|| me"},
+		{"the id that does not repeat", "a.csv", "customer_id,order_id,text\nC,7,a\nC,8,b\n", Options{}, "7||a / 8||b"},
+		{"a case's number", "a.csv", "Case Number,Status,Description\n007,new,a\n", Options{}, "007||a"},
+		{"tickets that are ids", "a.csv", "Ticket,Verbatim\nT7,a\n", Options{}, "T7||a"},
+		{"tickets that are texts", "a.csv", "Ticket,Label\nwhere is it,x\n", Options{Labelled: true}, "1|x|where is it"},
 		{"ids", "a.tsv", "t1\ta\nt2\tb\n", Options{}, "t1||a / t2||b"},
 		{"repeated ids", "a.tsv", "t1\ta\nt1\tb\n", Options{Labels: []string{"x"}}, "t1||a / t1||b"},
 		{"known labels", "a.tsv", "x\ta\ny\tb\n", Options{Labels: []string{"x", "y"}}, "1|x|a / 2|y|b"},
@@ -95,6 +102,16 @@ func TestAmbiguityNamesTheWayOut(t *testing.T) {
 		if got, err := summary(c.name, c.content, Options{Labelled: true}); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%q: got %q, %v; want %s", c.content, got, err, c.want)
 		}
+	}
+}
+
+func TestALoneUnknownHeaderIsNoDocument(t *testing.T) {
+	const content = "Verbatim\nmy bill is wrong\n"
+	if got, err := summary("a.csv", content, Options{}); err == nil || !strings.Contains(err.Error(), "--text-column") {
+		t.Errorf("got %q, %v", got, err)
+	}
+	if got, err := summary("a.csv", content, Options{TextColumns: []string{"verbatim"}}); err != nil || got != "1||my bill is wrong" {
+		t.Errorf("got %q, %v", got, err)
 	}
 }
 

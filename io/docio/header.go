@@ -3,6 +3,7 @@ package docio
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,8 +27,12 @@ var (
 	labelRole = role{"label", strings.Fields(`labels class category topic intent tag target sentiment
 		classe catégorie categorie étiquette thème klasse kategorie thema categoría categoria etiqueta`)}
 	langRole = role{"lang", strings.Fields(`language locale langue sprache idioma`)}
-	idRole   = role{"id", strings.Fields(`key uid uuid identifier no nr number ref reference identifiant`)}
+	idRole   = role{"id", strings.Fields(`key uid uuid guid identifier no nr number ref reference # ticket ticketid docid
+		identifiant n° numéro référence nummer número`)}
 )
+
+// numberedID matches the other folded names that ticket systems give to ids, such as Jira's "issue key".
+var numberedID = regexp.MustCompile(`^(ticket|case|issue|doc|document) ?(number|no|nr|nummer|key|#)$|^id \S+$`)
 
 // fold makes "Ticket ID " and "ticket_id" one name.
 func fold(name string) string {
@@ -43,6 +48,7 @@ func (r role) candidates(header []string) []int {
 		func(name string) bool { return name == r.name },
 		func(name string) bool { return slices.Contains(r.others, name) },
 		func(name string) bool { return strings.Count(name, " ") == 1 && strings.HasSuffix(name, " "+r.name) },
+		func(name string) bool { return r.name == "id" && numberedID.MatchString(name) },
 	} {
 		if found := matching(header, match); len(found) > 0 {
 			return found

@@ -50,6 +50,12 @@ func (r *Reader) readTable(table *tableio.Reader, o Options) error {
 }
 
 func (t *tableReader) chooseColumns(sample []tableio.Row, o Options) (err error) {
+	if t.table.Format == tableio.CSV && isOneColumn(sample, o) {
+		sample = slices.Clone(sample)
+		for i, row := range sample {
+			sample[i].Cells = t.joined(row.Cells)
+		}
+	}
 	if t.header == nil {
 		if at, _ := findHeader(sample, o); at >= 0 {
 			t.header, t.skip = sample[at].Cells, sample[at].Line
@@ -62,7 +68,7 @@ func (t *tableReader) chooseColumns(sample []tableio.Row, o Options) (err error)
 		if t.columns, err = givenColumns(t.header, o); err != nil {
 			return err
 		}
-		return t.byName(o.Labelled)
+		return t.byName(slices.DeleteFunc(sample, func(row tableio.Row) bool { return row.Line <= t.skip }), o.Labelled)
 	}
 	names := make([]string, commonLength(sample))
 	for i := range names {
@@ -78,6 +84,29 @@ func (t *tableReader) chooseColumns(sample []tableio.Row, o Options) (err error)
 		return unknownHeader(sample, o)
 	}
 	return nil
+}
+
+// isOneColumn reports whether a CSV file's separators are only punctuation. Where Excel
+// separates with semicolons, it saves a single column with no quotes around its commas.
+func isOneColumn(sample []tableio.Row, o Options) bool {
+	if at, _ := findHeader(sample, o); at >= 0 || o.Labelled || o.Separator != "" || len(o.TextColumns) > 0 && len(sample[0].Cells) > 1 {
+		return false
+	}
+	lead := 0
+	for _, row := range sample {
+		switch cells := row.Cells; {
+		case len(cells) == 1:
+		case strings.HasPrefix(cells[1], " ") && (!strings.ContainsAny(cells[0], digits) || isLong(cells[0])):
+			lead++
+		default:
+			lead--
+		}
+	}
+	return lead > 0
+}
+
+func (t *tableReader) joined(cells []string) []string {
+	return []string{strings.Join(cells, string(t.table.Separator))}
 }
 
 // commonLength returns the most common number of cells in a row, and at least 2 if any row has.
@@ -134,6 +163,8 @@ func (t *tableReader) fit(cells []string) ([]string, error) {
 		return append(cells, make([]string, width-len(cells))...), nil
 	case len(cells) > width && (filled(cells[width:]) == 0 || t.table.Format == tableio.XLSX):
 		return cells[:width], nil
+	case width == 1 && t.table.Format == tableio.CSV:
+		return t.joined(cells), nil
 	case len(cells) > width && t.table.Format == tableio.TSV && last == width-1 && width <= 2:
 		return append(cells[:last], strings.Join(cells[last:], "\t")), nil
 	case t.table.Format == tableio.TSV && len(cells) == 1:
