@@ -38,8 +38,8 @@ var Definition = model.Definition{
 }
 
 func defaults(given model.Settings, corpus model.Corpus) model.Settings {
-	// A small corpus needs more epochs to take enough steps, and they are cheap.
-	epochs := min(max(2*math.Sqrt(200_000/float64(max(corpus.Distinct, 1))), 2), 20)
+	// A small corpus needs more epochs to take enough steps, but many would learn it by heart.
+	epochs := min(max(1000/math.Sqrt(float64(max(corpus.Distinct, 1))), 2), 8)
 	if corpus.Continued {
 		epochs /= 2
 	}
