@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	markupOpeners = "<{%&"
-	// longestPlaceholder bounds the look ahead from % and &. That from < and { ends at the
+	markupOpeners = "<{}%&"
+	// longestPlaceholder bounds the look ahead from %, & and in ICU messages. That from < and { ends at the
 	// next bracket. So no text is searched often, and time stays linear.
 	longestPlaceholder = 64
 
@@ -27,6 +27,9 @@ var (
 		`|!--.*--|!(?i:doctype)\s.*|\?.*\?)>$`)
 	// {name}, {0}, {0:N2}, {0,number}, {user.name!r}, { $name } and {% tag %}.
 	bracesPattern = regexp.MustCompile(`(?s)^\{(?:[\w.\[\]-]*(?:[:!]\S+)?|\d+,[a-z-]\S*| *\$[\w.-]+ *|%.*%)\}$`)
+	// An ICU message keeps the words of its cases: {n, plural, one {day} other {days}}.
+	firstCasePattern = regexp.MustCompile(`^\{ *\w+ *, *(?:plural|select|selectordinal) *,\s*(?:offset:\d+\s*)?=?\w+\s*\{`)
+	nextCasePattern  = regexp.MustCompile(`^\}\s*(?:=\d+|zero|one|two|few|many|other|male|female)\s*\{`)
 	// %(name)s, %1$d, %[1]d and %.2f cannot be prose.
 	explicitPattern = regexp.MustCompile(`^%(?:(?:\([\w.-]+\)|\d+\$|\[\d+\])` + precision + `|\d*\.\d+)` + conversion)
 	// %s, %02d and %name% can: "a 5%cut", "le %de voix".
@@ -38,6 +41,7 @@ var (
 // markup returns the length of the placeholder or markup that opens at text[at], or 0 if that is prose.
 func markup(text []byte, at int) int {
 	before, rest := text[:at], text[at:]
+	near := rest[:min(len(rest), longestPlaceholder)]
 	switch rest[0] {
 	case '<':
 		// <<this>> is a quotation.
@@ -50,8 +54,13 @@ func markup(text []byte, at int) int {
 		if braces != nil && (doubled || bytes.HasSuffix(before, []byte("$")) || bracesPattern.Match(braces)) {
 			return len(braces)
 		}
+		return len(firstCasePattern.Find(near))
+	case '}':
+		if !bytes.HasSuffix(before, []byte("}")) {
+			return len(nextCasePattern.Find(near))
+		}
 	case '%':
-		return printfVerb(before, rest[:min(len(rest), longestPlaceholder)])
+		return printfVerb(before, near)
 	case '&':
 		// What is left after decoding was escaped twice, or is a variable such as &brandName; but not M&Ms;
 		if name := entity(rest); name != nil && (!unicode.IsLetter(lastRune(before)) || decodeEntity(name) != string(name)) {

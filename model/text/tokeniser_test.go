@@ -49,6 +49,7 @@ var examples = map[string][][2]string{
 	"placeholders": {
 		{"at most {{ limit }} or {{a|b:'c d'}} {{{raw}}} items", "at most or items"},
 		{"%(name)s has %d of %1$d, %2$s%.2f %-10s %lld %[1]v %@ '%s' %s%d 100%%", "has of 000"},
+		{"{VAR_PLURAL, plural, =0 {aucun} one {# jour} other {{n} jours}} {{ n }} other {{ x }}", "aucun jour jours other"},
 		{"a {0} b {name} c ${x + y} d {0:N2} {1,number} {} {user.name!r} { $n } %{n} {% if x %}", "a b c d"},
 		{"dear %first_name%, 共%d个", "dear 共 个"},
 	},
