@@ -67,6 +67,7 @@ func TestTrainRefusesRuinousCorpora(t *testing.T) {
 	en, de := sampleSides(t)
 	dir := t.TempDir()
 	writeSides(t, dir, "unequal/a", en, de[1:])
+	writeSides(t, dir, "lost/a", en, slices.Delete(slices.Clone(de), 200, 201))
 	writeSides(t, dir, "slipped/a", en[:len(en)-1], slices.Delete(slices.Clone(de), 200, 201))
 	writeSides(t, dir, "swapped/a", en[:200], de[:200])
 	writeSides(t, dir, "swapped/b", de[200:], en[200:])
@@ -76,6 +77,7 @@ func TestTrainRefusesRuinousCorpora(t *testing.T) {
 	writeFile(t, dir, "cut/a.tmx.gz", "\x1f\x8b\x08")
 	for folder, want := range map[string]string{
 		"unequal": "has 400 lines but", "slipped": "out of step near line 20", "swapped": "swapped",
+		"lost": "same number, and these go out of step near line 20",
 		"same": "same language", "landing": "b.en: no partner", "cut": "truncated", "*.none": "no file matches",
 	} {
 		result, _ := trainBriefly(t, "", filepath.Join(dir, folder))

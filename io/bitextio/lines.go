@@ -2,11 +2,15 @@ package bitextio
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io/fs"
 
 	"github.com/twinvec/twinvec/io/textfile"
 )
+
+// ErrUnequalSides comes after all the pairs that the shorter of two line-aligned files has.
+var ErrUnequalSides = errors.New("line-aligned files need the same number")
 
 func readLines(fsys fs.FS, s Source, visit func(Pair) error) error {
 	names := s.files()
@@ -37,8 +41,7 @@ func readLines(fsys fs.FS, s Source, visit func(Pair) error) error {
 		}
 	}
 	if sides[0].Line() != sides[1].Line() {
-		return fmt.Errorf("%s has %d lines but %s has %d; line-aligned files need the same number",
-			names[0], sides[0].Line(), names[1], sides[1].Line())
+		return fmt.Errorf("%s has %d lines but %s has %d; %w", names[0], sides[0].Line(), names[1], sides[1].Line(), ErrUnequalSides)
 	}
 	return nil
 }

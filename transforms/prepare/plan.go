@@ -174,9 +174,8 @@ func checkSlips(in Input) error {
 	if slipped == 0 || 5*slipped < in.Kept {
 		return nil
 	}
-	longest := slices.MaxFunc(in.Slips, func(a, b Slip) int { return cmp.Compare(a.Pairs, b.Pairs) })
 	return fmt.Errorf("%s: the two sides go out of step near %s %d, and %d%% of the pairs are not translations of each other: align the corpus again %s",
-		in.Source.Name(), in.Source.Unit(), longest.FirstLine, 100*slipped/in.Kept, overrideAdvice)
+		in.Source.Name(), in.Source.Unit(), longestSlip(in.Slips).FirstLine, 100*slipped/in.Kept, overrideAdvice)
 }
 
 func emptyCorpus(files []planned) error {

@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -40,6 +41,10 @@ type Tally struct {
 
 // Slip is a stretch of pairs whose sides are out of step.
 type Slip struct{ FirstLine, LastLine, Pairs int }
+
+func longestSlip(slips []Slip) Slip {
+	return slices.MaxFunc(slips, func(a, b Slip) int { return a.Pairs - b.Pairs })
+}
 
 // tokens is the manifest of a tokenised source.
 type tokens struct {
@@ -88,7 +93,13 @@ func (fn *tokeniseFn) ProcessElement(ctx context.Context, source bitextio.Source
 func (fn *tokeniseFn) tokenise(ctx context.Context, in Input) (tokens, error) {
 	paths := storage.Paths(ctx)
 	w := newSegmenter(ctx, fn.Params, path.Join(workio.TokensDir, in.Key), in.Source.Langs)
-	manifest, err := w.finish(bitextio.Read(paths, in.Source, w.add))
+	err := bitextio.Read(paths, in.Source, w.add)
+	var manifest tokens
+	if !errors.Is(err, bitextio.ErrUnequalSides) {
+		manifest, err = w.finish(err)
+	} else if read, _ := w.finish(nil); len(read.Slips) > 0 {
+		err = fmt.Errorf("%w, and these go out of step near line %d", err, longestSlip(read.Slips).FirstLine)
+	}
 	if ctx.Err() != nil {
 		return manifest, ctx.Err()
 	}
