@@ -73,6 +73,9 @@ func (f *predictFlags) run(ctx context.Context, a *app, folder, input string) er
 	for _, n := range out.notes {
 		a.warnf("%s: %s (id %s)", countOf(n.rows, "row"), n.text, strings.Join(n.ids, ", "))
 	}
+	if !f.keepColumns && !a.json && slices.ContainsFunc(out.notes, func(n *note) bool { return n.rows > mostIDs }) {
+		a.warnf("to mark each of these rows in the output, add --keep-columns or --json")
+	}
 	return nil
 }
 
@@ -86,6 +89,8 @@ type predictions struct {
 	total, labelled int
 	notes           []*note
 }
+
+const mostIDs = 10
 
 // note is a remark on some rows, with the ids of the first few.
 type note struct {
@@ -163,7 +168,6 @@ func remarkOn(doc docio.Document, result classify.Prediction) string {
 }
 
 func (p *predictions) count(remark, id string) {
-	const mostIDs = 10
 	if remark == "" {
 		return
 	}

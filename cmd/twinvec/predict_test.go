@@ -78,6 +78,9 @@ func TestPredict(t *testing.T) {
 	if got := run(t, "predict", folder, table, "--lang", "fr").ok(t); !strings.Contains(got.stderr, "--lang fr overrules") {
 		t.Errorf("the unused column is not mentioned:\n%s", got.stderr)
 	}
+	if got := runWithInput(t, strings.Repeat("my parcel is lost\n", 11), "predict", folder, "--lang", "fr").ok(t); !strings.Contains(got.stderr, "add --keep-columns") {
+		t.Errorf("the rows that are not named cannot be found:\n%s", got.stderr)
+	}
 	run(t, "predict", folder, table, "--name", "other").fails(t, `no classifier "other"`)
 	run(t, "predict", folder, table, "--lang", "de").fails(t, `no language "de"`)
 	runWithInput(t, "colis\nperdu \xe9\n", "predict", folder, "--lang", "fr").fails(t, ":2:", "--encoding")
