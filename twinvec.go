@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"io/fs"
-	"runtime"
 	"sync"
 
 	"github.com/twinvec/twinvec/io/langcode"
@@ -157,7 +156,7 @@ func (m *Model) Glossary(ctx context.Context, from, to string) ([]Entry, error) 
 	if err != nil {
 		return nil, err
 	}
-	return m.translators[d]().Glossary(ctx, allCores())
+	return m.translators[d]().Glossary(ctx, kernel.NewTeam(0))
 }
 
 // GlossaryOf returns an entry for each term. It uses all cores.
@@ -166,7 +165,7 @@ func (m *Model) GlossaryOf(ctx context.Context, from, to string, terms []string)
 	if err != nil {
 		return nil, err
 	}
-	return m.translators[d]().GlossaryOf(ctx, allCores(), terms)
+	return m.translators[d]().GlossaryOf(ctx, kernel.NewTeam(0), terms)
 }
 
 // Mine finds the translations between two unaligned sets of sentences that score
@@ -176,10 +175,8 @@ func (m *Model) Mine(ctx context.Context, langA, langB string, a, b []string, mi
 	if err != nil {
 		return nil, err
 	}
-	return m.scorers[d]().Mine(ctx, allCores(), a, b, minScore)
+	return m.scorers[d]().Mine(ctx, kernel.NewTeam(0), a, b, minScore)
 }
-
-func allCores() *kernel.Team { return kernel.NewTeam(runtime.GOMAXPROCS(0)) }
 
 func (m *Model) language(typed string) (*space.Language, error) {
 	if language, err := m.stored.Space.Language(typed); err == nil {

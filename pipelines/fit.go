@@ -9,7 +9,6 @@ import (
 	"io"
 	"maps"
 	"path/filepath"
-	"runtime"
 	"slices"
 
 	"github.com/twinvec/twinvec/io/modelio"
@@ -119,7 +118,7 @@ func (d Documents) fit(ctx context.Context, env Env, s *space.Space) ([]byte, cl
 	if err != nil {
 		return nil, classify.Report{}, err
 	}
-	classifier, report, err := classify.Fit(ctx, kernel.NewTeam(cmp.Or(env.Threads, runtime.GOMAXPROCS(0))), s, examples)
+	classifier, report, err := classify.Fit(ctx, kernel.NewTeam(env.Threads), s, examples)
 	if err != nil {
 		return nil, report, textfile.Named(d.Path, err)
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
@@ -68,7 +67,7 @@ func Predict(ctx context.Context, env Env, p PredictParams, out PredictOutput) e
 	if env.Runner.String() != runners.Direct || p.Work != "" {
 		return predictOnRunner(ctx, env, p.Work, ref, docs, out)
 	}
-	team := kernel.NewTeam(cmp.Or(env.Threads, runtime.GOMAXPROCS(0)))
+	team := kernel.NewTeam(env.Threads)
 	return docs.batches(ctx, streamedDocuments, true, func(batch transforms.DocumentBatch) error {
 		return out.Write(batch, batch.Classify(team, classifier))
 	})

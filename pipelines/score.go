@@ -3,11 +3,7 @@ package pipelines
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
-	"errors"
 	"fmt"
-	"os"
-	"runtime"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
@@ -60,31 +56,22 @@ func Score(ctx context.Context, env Env, p ScoreParams, visit ScoreVisitor) erro
 		}
 	}
 	if env.Runner.String() != runners.Direct || p.Work != "" {
-		return scoreOnRunner(ctx, env, p, model, visit)
+		if err := env.Runner.Check(model.Folder); err != nil {
+			return err
+		}
+		return withScratch(ctx, env, p.Work, "score", func(work *storage.Folder) error {
+			return scoreOnRunner(ctx, env, p.Sources, model, work, visit)
+		})
 	}
-	team := kernel.NewTeam(cmp.Or(env.Threads, runtime.GOMAXPROCS(0)))
+	team := kernel.NewTeam(env.Threads)
 	return readPairBatches(ctx, p.Sources, streamedPairs, func(batch *transforms.PairBatch) error {
 		return visit(batch, batch.Score(team, scorers[batch.Langs]))
 	})
 }
 
-func scoreOnRunner(ctx context.Context, env Env, p ScoreParams, model transforms.ModelRef, visit ScoreVisitor) (err error) {
-	if p.Work == "" && env.Runner.Cluster() {
-		return fmt.Errorf("--runner %s needs --work, a folder that every worker can reach", env.Runner)
-	}
-	parent, err := storage.Abs(cmp.Or(p.Work, os.TempDir()))
-	if err != nil {
-		return err
-	}
-	if err := env.Runner.Check(model.Folder, parent); err != nil {
-		return err
-	}
-	own := "twinvec-score-" + rand.Text()
-	defer func() { err = errors.Join(err, storage.Dir(context.WithoutCancel(ctx), parent).RemoveAll(own)) }()
-	work := storage.Dir(ctx, storage.Join(parent, own)).Private()
-
+func scoreOnRunner(ctx context.Context, env Env, sources []bitextio.Source, model transforms.ModelRef, work *storage.Folder, visit ScoreVisitor) error {
 	var names []string
-	err = readPairBatches(ctx, p.Sources, storedPairs, func(batch *transforms.PairBatch) error {
+	err := readPairBatches(ctx, sources, storedPairs, func(batch *transforms.PairBatch) error {
 		names = append(names, fmt.Sprint("batch-", len(names)))
 		return batch.Store(work, names[len(names)-1])
 	})

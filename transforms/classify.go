@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"reflect"
-	"runtime"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
@@ -146,6 +145,6 @@ func (fn *classifyBatchFn) ProcessElement(ctx context.Context, name string) erro
 	if err := cmp.Or(ctx.Err(), loadGob(work, name, &batch)); err != nil {
 		return err
 	}
-	team := kernel.NewTeam(cmp.Or(fn.Params.Threads, runtime.GOMAXPROCS(0)))
+	team := kernel.NewTeam(fn.Params.Threads)
 	return storeGob(work, name+predictionsSuffix, batch.Classify(team, fn.classifier))
 }

@@ -1,14 +1,12 @@
 package transforms
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"runtime"
 	"strings"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -132,7 +130,7 @@ func (fn *evaluateFn) ProcessElement(ctx context.Context, index int, blocks func
 }
 
 func (p EvaluateParams) measure(ctx context.Context, vectors Vectors, tasks evaluation.Tasks) (all evaluation.Results, err error) {
-	team := kernel.NewTeam(cmp.Or(p.Threads, runtime.GOMAXPROCS(0)))
+	team := kernel.NewTeam(p.Threads)
 	s, err := vectors.load(ctx, team.Threads())
 	if err != nil {
 		return all, err

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"reflect"
-	"runtime"
 	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -62,7 +61,7 @@ func (fn *mineFn) ProcessElement(ctx context.Context, _ []byte, nextA, nextB fun
 		return err
 	}
 	a, b := sortedSentences(nextA), sortedSentences(nextB)
-	found, err := scorer.Mine(ctx, kernel.NewTeam(cmp.Or(fn.Threads, runtime.GOMAXPROCS(0))), a, b, fn.MinScore)
+	found, err := scorer.Mine(ctx, kernel.NewTeam(fn.Threads), a, b, fn.MinScore)
 	for _, pair := range found {
 		emit(MinedPair{a[pair.A], b[pair.B], pair.Margin, pair.Score})
 	}

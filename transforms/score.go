@@ -1,12 +1,10 @@
 package transforms
 
 import (
-	"cmp"
 	"context"
 	"encoding/gob"
 	"io"
 	"reflect"
-	"runtime"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
@@ -132,7 +130,7 @@ func (fn *scoreBatchFn) ProcessElement(ctx context.Context, name string) (err er
 			return err
 		}
 	}
-	return storeGob(work, name+verdictsSuffix, batch.Score(kernel.NewTeam(cmp.Or(fn.Params.Threads, runtime.GOMAXPROCS(0))), fn.scorer))
+	return storeGob(work, name+verdictsSuffix, batch.Score(kernel.NewTeam(fn.Params.Threads), fn.scorer))
 }
 
 func storeGob(folder checked.Folder, name string, value any) error {

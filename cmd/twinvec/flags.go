@@ -5,18 +5,6 @@ import (
 	"strings"
 )
 
-// langValue is a flag that holds a language code, in its normal form.
-type langValue string
-
-func (l *langValue) String() string { return string(*l) }
-func (l *langValue) Type() string   { return "LANG" }
-
-func (l *langValue) Set(value string) error {
-	code, err := parseLanguage(value)
-	*l = langValue(code)
-	return err
-}
-
 // langPath is a file in a given language, written LANG=PATH. It is also a flag.
 type langPath struct{ Lang, Path string }
 

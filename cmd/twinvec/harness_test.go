@@ -150,13 +150,3 @@ func demoModel(t testing.TB) string {
 	demoOnce.ok(t)
 	return folder
 }
-
-// copyOfDemoModel returns a demo model that the test may change.
-func copyOfDemoModel(t testing.TB) string {
-	t.Helper()
-	folder := filepath.Join(t.TempDir(), "model")
-	if err := os.CopyFS(folder, os.DirFS(demoModel(t))); err != nil {
-		t.Fatal(err)
-	}
-	return folder
-}

@@ -62,7 +62,8 @@ func TestTranslateAnswersBeforeStdinEndsAndStopsOnInterrupt(t *testing.T) {
 	defer time.AfterFunc(time.Minute, func() { _ = cmd.Process.Kill() }).Stop()
 	_, _ = fmt.Fprintln(stdin, "cat")
 	lines := bufio.NewScanner(stdout)
-	if !lines.Scan() || !lines.Scan() || !strings.HasPrefix(lines.Text(), "cat\t1\tchat\t") {
+	lines.Scan() // the header
+	if !lines.Scan() || !strings.HasPrefix(lines.Text(), "cat\t1\tchat\t") {
 		t.Errorf("got %q", lines.Text())
 	}
 	_ = cmd.Process.Signal(os.Interrupt)

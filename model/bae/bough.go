@@ -101,8 +101,8 @@ func (w *bough) listSteps(pairs int) {
 func (w *bough) decode(b *batch, to int, l *language, apply update) {
 	w.findPaths(l.tree)
 	w.listSteps(len(b.pairs))
-	l.nodes.copyRows(reshape(&w.rows, len(w.nodes.rows), b.width), w.nodes.rows)
-	reshape(&w.logits, 2, len(w.steps))
+	l.nodes.copyRows(w.rows.Reshape(len(w.nodes.rows), b.width), w.nodes.rows)
+	w.logits.Reshape(2, len(w.steps))
 	for pair := range b.pairs {
 		steps, logits := w.stepsOf(pair)
 		kernel.TwinDots(logits, twins(&b.codes, pair), w.rows.Data, steps)

@@ -57,15 +57,15 @@ func (c *crown) count(pair int, through *[2 * crownNodes]float32) {
 func (c *crown) decode(b *batch, to int, l *language, apply update) {
 	n := c.visits.Cols
 	nodes := kernel.Dense(n, b.width, l.nodes.Data)
-	kernel.Mul(reshape(&c.logits, b.codes.Rows, n), b.codes, nodes, kernel.TransB)
+	kernel.Mul(c.logits.Reshape(b.codes.Rows, n), b.codes, nodes, kernel.TransB)
 	for from, size := 0, len(c.visits.Data); from < 2; from++ {
 		c.loss[from] = b.score(from, to, c.logits.Data[from*size:][:size], c.visits.Data, c.rights.Data, b.translated*n)
 	}
 	if apply == nil {
 		return
 	}
-	kernel.Mul(reshape(&c.dCodes, b.codes.Rows, b.width), c.logits, nodes, 0)
-	kernel.Mul(reshape(&c.dNodes, n, b.width), c.logits, b.codes, kernel.TransA)
+	kernel.Mul(c.dCodes.Reshape(b.codes.Rows, b.width), c.logits, nodes, 0)
+	kernel.Mul(c.dNodes.Reshape(n, b.width), c.logits, b.codes, kernel.TransA)
 	apply(l.nodes, firstRows[:n], c.dNodes)
 }
 

@@ -6,7 +6,6 @@ import (
 	"github.com/twinvec/twinvec/model"
 	"github.com/twinvec/twinvec/model/kernel"
 	"github.com/twinvec/twinvec/model/optim"
-	"github.com/twinvec/twinvec/model/sparse"
 )
 
 // parameter is a table of weights, with a row of the optimiser's state for each of its own.
@@ -88,13 +87,7 @@ func (d *distinct) reset() {
 	d.rows = d.rows[:0]
 }
 
-// reshape makes m a dense matrix of this size. Its elements are left over from earlier use.
-func reshape(m *kernel.Mat, rows, cols int) kernel.Mat {
-	*m = kernel.Dense(rows, cols, sparse.Resize(m.Data, rows*cols))
-	return *m
-}
-
 func zeros(m *kernel.Mat, rows, cols int) kernel.Mat {
-	clear(reshape(m, rows, cols).Data)
+	clear(m.Reshape(rows, cols).Data)
 	return *m
 }

@@ -50,7 +50,7 @@ func (m *bae) step(pairs []model.Pair, seed uint64, apply update) model.Loss {
 	if !m.paper {
 		m.team.Run(2, func(side, _ int) { m.languages[side].thin(&m.batch, side, seed) })
 	}
-	reshape(&m.codes, 2*len(pairs), m.width)
+	m.codes.Reshape(2*len(pairs), m.width)
 	m.team.Run(2+codeTasks, func(task, _ int) {
 		if task < 2 {
 			m.languages[task].share(&m.batch, task)
@@ -67,7 +67,7 @@ func (m *bae) step(pairs []model.Pair, seed uint64, apply update) model.Loss {
 		}
 	})
 	if apply != nil {
-		reshape(&m.dSums, m.codes.Rows, m.bias.Cols)
+		m.dSums.Reshape(m.codes.Rows, m.bias.Cols)
 		m.team.Run(codeTasks, func(task, _ int) { m.eachCode(task, m.encodeBackward) })
 		m.team.Run(2*boughs+1, func(task, _ int) {
 			if side := task % 2; task < 2*boughs {

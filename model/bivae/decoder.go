@@ -78,7 +78,7 @@ func (d *decoder) eachTile(z kernel.Mat, do func(logits kernel.Mat, first, threa
 		for first := from; first < to; first += d.tile {
 			words := d.words.mat().Slice(first, min(first+d.tile, to))
 			// The gap keeps a column's elements from competing for one set of the cache.
-			logits := reshape(&d.logits[thread], z.Rows, d.tile+16).Columns(0, words.Rows)
+			logits := d.logits[thread].Reshape(z.Rows, d.tile+16).Columns(0, words.Rows)
 			kernel.Mul(logits, z, words, kernel.TransB)
 			do(logits, first, thread)
 		}
@@ -87,8 +87,8 @@ func (d *decoder) eachTile(z kernel.Mat, do func(logits kernel.Mat, first, threa
 
 // forward returns -log p(sentence | z), summed over the rows of z.
 func (d *decoder) forward(z kernel.Mat, text *layout) (loss float64) {
-	fill(reshape(&d.peaks, d.chunks(), z.Rows).Data, -math.MaxFloat32)
-	clear(reshape(&d.sums, d.chunks(), z.Rows).Data)
+	fill(d.peaks.Reshape(d.chunks(), z.Rows).Data, -math.MaxFloat32)
+	clear(d.sums.Reshape(d.chunks(), z.Rows).Data)
 	d.eachTile(z, func(logits kernel.Mat, first, _ int) {
 		peaks, sums := d.peaks.Row(first/d.chunk), d.sums.Row(first/d.chunk)
 		for i := range logits.Rows {
@@ -124,7 +124,7 @@ func (d *decoder) backward(dz, z kernel.Mat, text *layout, apply update) {
 	for i := range shifts {
 		shifts[i] = float32(math.Log(share*float64(len(text.sentences[i%len(text.sentences)]))) - d.normalisers[i])
 	}
-	clear(reshape(&d.dz, d.chunks(), z.Rows*d.dim).Data)
+	clear(d.dz.Reshape(d.chunks(), z.Rows*d.dim).Data)
 	d.eachTile(z, func(logits kernel.Mat, first, thread int) {
 		for i, shift := range shifts {
 			kernel.Exp(logits.Row(i), logits.Row(i), 1, shift)
@@ -140,7 +140,7 @@ func (d *decoder) backward(dz, z kernel.Mat, text *layout, apply update) {
 		}
 		vectors := d.words.mat().Slice(first, end).Columns(0, d.dim)
 		kernel.Mul(kernel.Dense(z.Rows, d.dim, d.dz.Row(first/d.chunk)), logits, vectors, kernel.Accumulate)
-		gradient := reshape(&d.gradients[thread], logits.Cols, z.Cols)
+		gradient := d.gradients[thread].Reshape(logits.Cols, z.Cols)
 		kernel.Mul(gradient, logits, z, kernel.TransA)
 		apply(d.words, first*z.Cols, gradient.Data)
 	})

@@ -64,8 +64,8 @@ func (e *encoder) prepare(sentences [][]int32) {
 	e.arrange(sentences)
 	e.packed.Pack(e.input.mat(), 0)
 	e.transposed.Pack(e.input.mat().Slice(0, e.lookup.Cols), kernel.TransB)
-	reshape(&e.rows, len(e.words), e.input.Rows)
-	reshape(&e.inputs, len(e.words), e.input.Cols)
+	e.rows.Reshape(len(e.words), e.input.Rows)
+	e.inputs.Reshape(len(e.words), e.input.Cols)
 	for _, l := range e.ways {
 		l.prepare()
 	}
@@ -99,7 +99,7 @@ func (e *encoder) learn(apply update) {
 				}
 			}
 		}
-		gradient := reshape(&e.scratch[thread], to-from, e.lookup.Cols)
+		gradient := e.scratch[thread].Reshape(to-from, e.lookup.Cols)
 		kernel.MulPacked(gradient, e.inputs.Slice(from, to), &e.transposed, 0)
 		for i, tokens := range e.words[from:to] {
 			apply(e.lookup, int(tokens[0].id)*e.lookup.Cols, gradient.Row(i))
@@ -124,7 +124,7 @@ func (e *encoder) learn(apply update) {
 	add(e.input, e.rows, e.inputs)
 	e.team.Run(len(blocks), func(task, thread int) {
 		b := blocks[task]
-		gradient := reshape(&e.scratch[thread], b.x.Cols, b.dy.Cols)
+		gradient := e.scratch[thread].Reshape(b.x.Cols, b.dy.Cols)
 		kernel.Mul(gradient, b.x, b.dy, kernel.TransA)
 		for i := range gradient.Rows {
 			apply(b.weights, i*b.weights.Cols+b.column, gradient.Row(i))

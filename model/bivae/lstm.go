@@ -34,11 +34,11 @@ func (s share) of(m kernel.Mat, top, n int) kernel.Mat {
 func (l *lstm) prepare() {
 	l.packed.Pack(l.recurrent.mat(), 0)
 	l.transposed.Pack(l.recurrent.mat(), kernel.TransB)
-	reshape(&l.before, len(l.tokens), l.units)
-	reshape(&l.cells, len(l.tokens), l.units)
-	clear(reshape(&l.gates, len(l.tokens), 4*l.units).Data[:len(l.ranked)*4*l.units])
-	reshape(&l.dh, len(l.ranked), l.units)
-	clear(reshape(&l.dc, len(l.ranked), l.units).Data)
+	l.before.Reshape(len(l.tokens), l.units)
+	l.cells.Reshape(len(l.tokens), l.units)
+	clear(l.gates.Reshape(len(l.tokens), 4*l.units).Data[:len(l.ranked)*4*l.units])
+	l.dh.Reshape(len(l.ranked), l.units)
+	clear(l.dc.Reshape(len(l.ranked), l.units).Data)
 }
 
 func (l *lstm) cellBefore(step, rank int) []float32 {

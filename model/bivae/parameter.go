@@ -62,15 +62,6 @@ func uniform(x []float32, bound float64, random *rand.Rand) {
 	}
 }
 
-// reshape makes m a dense matrix of this size. Its elements are left over from earlier use.
-func reshape(m *kernel.Mat, rows, cols int) kernel.Mat {
-	if size := rows * cols; size > cap(m.Data) {
-		m.Data = make([]float32, size+size/4)
-	}
-	*m = kernel.Dense(rows, cols, m.Data)
-	return *m
-}
-
 // inBlocks runs do over n things, a block of them to a task.
 func inBlocks(team *kernel.Team, n, block int, do func(from, to, thread int)) {
 	team.Run((n+block-1)/block, func(task, thread int) { do(task*block, min((task+1)*block, n), thread) })

@@ -66,7 +66,7 @@ func (m *bivae) forward(b batch, training bool, random *rand.Rand) model.Loss {
 		e.project()
 	}
 	m.eachLSTM(m.head.summary, func(e *encoder, l *lstm, s share, last kernel.Mat) { l.forward(s, e.inputsOf(l), last) })
-	kl, reconstruction := m.head.forward(reshape(&m.z, pairs*m.samples, m.dim+1)), 0.0
+	kl, reconstruction := m.head.forward(m.z.Reshape(pairs*m.samples, m.dim+1)), 0.0
 	for side, d := range m.decoders {
 		reconstruction += d.forward(m.z, &m.encoders[side].layout) / float64(m.samples)
 	}
@@ -75,7 +75,7 @@ func (m *bivae) forward(b batch, training bool, random *rand.Rand) model.Loss {
 
 // backward hands apply the gradient of the last forward's mean over its pairs.
 func (m *bivae) backward(klWeight float32, apply update) {
-	clear(reshape(&m.dz, m.z.Rows, m.dim).Data)
+	clear(m.dz.Reshape(m.z.Rows, m.dim).Data)
 	for side, d := range m.decoders {
 		d.backward(m.dz, m.z, &m.encoders[side].layout, apply)
 	}

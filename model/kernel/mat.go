@@ -11,6 +11,15 @@ func Dense(rows, cols int, data []float32) Mat {
 	return Mat{Rows: rows, Cols: cols, Stride: cols, Data: data[:rows*cols]}
 }
 
+// Reshape makes m a dense matrix of this size, and returns it. Its elements are left over from earlier use.
+func (m *Mat) Reshape(rows, cols int) Mat {
+	if size := rows * cols; size > cap(m.Data) {
+		m.Data = make([]float32, size+size/4)
+	}
+	*m = Dense(rows, cols, m.Data)
+	return *m
+}
+
 // Row returns a view of row i.
 func (m Mat) Row(i int) []float32 { return m.Data[i*m.Stride : i*m.Stride+m.Cols] }
 

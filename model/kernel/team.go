@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -27,8 +28,9 @@ type job struct {
 	failure        atomic.Pointer[any]
 }
 
-// NewTeam returns a team of this many threads, the caller's included. It needs no closing.
+// NewTeam returns a team of this many threads, the caller's included, or of all cores for 0. It needs no closing.
 func NewTeam(threads int) *Team {
+	threads = cmp.Or(threads, runtime.GOMAXPROCS(0))
 	t := &Team{awake: make([]atomic.Bool, max(threads, 1))}
 	if threads <= runtime.GOMAXPROCS(0) {
 		t.patience = patience

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"runtime"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -25,6 +26,12 @@ func TestTeamRunsEachTaskOnceAndSharesNoThread(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestTeamOfZeroHasAllCores(t *testing.T) {
+	if got, want := NewTeam(0).Threads(), runtime.GOMAXPROCS(0); got != want {
+		t.Errorf("got %d threads, want %d", got, want)
 	}
 }
 

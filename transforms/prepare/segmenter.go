@@ -86,7 +86,7 @@ func (s *openSegment) full() bool {
 
 func newSegmenter(ctx context.Context, p Params, dir string, langs []string) *segmenter {
 	w := &segmenter{
-		ctx: ctx, team: stage.Team(p.Threads), tokeniser: p.Tokeniser, folder: stage.Folder(ctx, p.Work), dir: dir,
+		ctx: ctx, team: kernel.NewTeam(p.Threads), tokeniser: p.Tokeniser, folder: stage.Folder(ctx, p.Work), dir: dir,
 		open: &openSegment{}, manifest: tokens{Langs: slices.Sorted(slices.Values(langs))},
 	}
 	w.manifest.Dropped = map[string]int64{}

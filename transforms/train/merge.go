@@ -9,6 +9,7 @@ import (
 
 	"github.com/twinvec/twinvec/io/checked"
 	"github.com/twinvec/twinvec/io/workio"
+	"github.com/twinvec/twinvec/model/kernel"
 	"github.com/twinvec/twinvec/model/optim"
 	"github.com/twinvec/twinvec/transforms/internal/stage"
 )
@@ -46,7 +47,7 @@ func (fn *mergeFn) ProcessElement(ctx context.Context, index int, group func(*ch
 }
 
 func (fn *mergeFn) merge(ctx context.Context, index int, old Block, changes []change) (merged Block, err error) {
-	folder, layout, team := stage.Folder(ctx, fn.Work), changes[0].Layout, stage.Team(fn.Threads)
+	folder, layout, team := stage.Folder(ctx, fn.Work), changes[0].Layout, kernel.NewTeam(fn.Threads)
 	fn.shards = slices.Grow(fn.shards[:0], len(changes))[:len(changes)]
 	byShard := make([][]optim.Change, len(changes))
 	err = stage.Each(team, len(changes), func(i, _ int) (err error) {

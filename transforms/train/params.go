@@ -61,5 +61,5 @@ func (p Params) size(corpus workio.Corpus) model.Corpus {
 
 func (p Params) spec(ctx context.Context, corpus workio.Corpus) (model.Spec, error) {
 	vocabularies, err := workio.ReadVocabularies(stage.Folder(ctx, p.Work), corpus.Languages)
-	return model.Spec{Settings: p.Settings, Corpus: p.size(corpus), Vocabularies: vocabularies, Threads: stage.Team(p.Threads).Threads()}, err
+	return model.Spec{Settings: p.Settings, Corpus: p.size(corpus), Vocabularies: vocabularies, Threads: kernel.NewTeam(p.Threads).Threads()}, err
 }

@@ -45,7 +45,7 @@ var spare atomic.Pointer[replica]
 func (p Params) withReplica(ctx context.Context, use func(*replica) error) (err error) {
 	r := spare.Swap(nil)
 	if r == nil || r.work != p.Work || r.run != p.Key {
-		r = &replica{work: p.Work, run: p.Key, team: stage.Team(p.Threads)}
+		r = &replica{work: p.Work, run: p.Key, team: kernel.NewTeam(p.Threads)}
 		r.buffers, r.changes = make([][]byte, r.team.Threads()), make([][]optim.Change, r.team.Threads())
 		if r.definition, err = Lookup(p.Settings.Model); err != nil {
 			return err

@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/json"
 	"reflect"
-	"runtime"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
@@ -48,6 +47,3 @@ func Each(team *kernel.Team, tasks int, do func(task, thread int) error) error {
 func Folder(ctx context.Context, work string) *storage.Folder {
 	return storage.Dir(ctx, work).Private()
 }
-
-// Team returns a team of this many threads, or of all cores for 0.
-func Team(threads int) *kernel.Team { return kernel.NewTeam(cmp.Or(threads, runtime.GOMAXPROCS(0))) }
