@@ -2,6 +2,8 @@ package workio
 
 import (
 	"io/fs"
+	"math"
+	"slices"
 	"strconv"
 
 	"github.com/twinvec/twinvec/io/checked"
@@ -54,16 +56,19 @@ func (l Layout) View(tables []model.Table, block int) Block {
 	return view
 }
 
-// Write stores the block.
+// Write stores the block. A part that is all zeros, as an optimiser's state is at first, is stored empty.
 func (b Block) Write(folder checked.Folder, name string) (checked.File, error) {
 	var tensors []safetensors.Tensor
 	for i, values := range b {
+		if !slices.ContainsFunc(values, func(x float32) bool { return math.Float32bits(x) != 0 }) {
+			values = nil
+		}
 		tensors = append(tensors, safetensors.Of(strconv.Itoa(i), values))
 	}
 	return writeTensors(folder, name, tensors...)
 }
 
-// ReadBlock reads a block as a view of *buffer.
+// ReadBlock reads a block as a view of *buffer. An empty part stands for zeros.
 func (l Layout) ReadBlock(fsys fs.FS, file checked.File, buffer *[]byte) (Block, error) {
 	block := make(Block, len(l))
 	return block, readTensors(fsys, file, buffer, func(f *safetensors.File) {

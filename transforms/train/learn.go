@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"time"
 
@@ -104,17 +105,34 @@ func (fn *learnFn) pass(ctx context.Context, r *replica, h hand, previous Checkp
 	if h.Shards > 1 {
 		r.pass, r.passStep = pass, fn.Number
 	}
-	err := r.windows.each(ctx, stage.Folder(ctx, fn.Work), fn.chunksOf(h, r.corpus.Chunks), func(pairs []model.Pair, _, _ int) error {
+	return r.sum(ctx, pass, fn.chunksOf(h, r.corpus.Chunks))
+}
+
+func (r *replica) sum(ctx context.Context, pass model.Pass, chunks []workio.ChunkFile) ([]model.Table, error) {
+	err := r.windows.each(ctx, stage.Folder(ctx, r.work), chunks, func(pairs []model.Pair, _, _ int) error {
 		pass.Add(pairs)
 		return nil
 	})
 	return pass.Sums(), err
 }
 
+// start returns the sums of the starter's last pass, if there is a starter. It makes the passes that were no steps.
+func (fn *learnFn) start(ctx context.Context, r *replica, previous Checkpoint) (sums []model.Table, err error) {
+	if fn.Passes > 0 || fn.From != nil || r.definition.Start == nil {
+		return r.readSums(ctx, previous.State)
+	}
+	starter := r.definition.Start(r.spec)
+	for n := 0; err == nil && starter != nil && n < starter.Passes(); n++ {
+		sums, err = r.sum(ctx, starter.Pass(n, sums), r.corpus.Chunks)
+		runtime.GC() // as between steps
+	}
+	return sums, err
+}
+
 func (fn *learnFn) initialise(ctx context.Context, r *replica, previous Checkpoint) (_ []model.Table, err error) {
 	r.pass = nil
 	var origin model.Origin
-	if origin.Start, err = r.readSums(ctx, previous.State); err != nil {
+	if origin.Start, err = fn.start(ctx, r, previous); err != nil {
 		return nil, err
 	}
 	if fn.From != nil {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
-	"github.com/twinvec/twinvec/io/checked"
 	"github.com/twinvec/twinvec/io/workio"
 	"github.com/twinvec/twinvec/model/kernel"
 	"github.com/twinvec/twinvec/model/optim"
@@ -57,23 +56,13 @@ func (fn *mergeFn) merge(ctx context.Context, index int, old Block, changes []ch
 	if err != nil {
 		return merged, err
 	}
-	readOrZero := func(file checked.File, buffer *[]byte, wanted func(optim.Rule) bool) (workio.Block, error) {
-		if file.Name != "" {
-			return layout.ReadBlock(folder, file, buffer)
-		}
-		block := make(workio.Block, len(layout))
-		for i, table := range layout {
-			if from, to := layout.Span(i, index); wanted(table.Merge) {
-				block[i] = make([]float32, to-from)
-			}
-		}
-		return block, nil
+	values, velocity := make(workio.Block, len(layout)), make(workio.Block, len(layout))
+	if old.Values.Name != "" {
+		values, err = layout.ReadBlock(folder, old.Values, &fn.values)
 	}
-	values, err := readOrZero(old.Values, &fn.values, func(optim.Rule) bool { return true })
-	if err != nil {
-		return merged, err
+	if err == nil && old.Velocity.Name != "" {
+		velocity, err = layout.ReadBlock(folder, old.Velocity, &fn.velocity)
 	}
-	velocity, err := readOrZero(old.Velocity, &fn.velocity, func(rule optim.Rule) bool { return rule.Momentum != 0 })
 	if err != nil {
 		return merged, err
 	}
@@ -82,8 +71,14 @@ func (fn *mergeFn) merge(ctx context.Context, index int, old Block, changes []ch
 		for _, shard := range byShard {
 			ofTable = append(ofTable, shard[i])
 		}
-		if len(velocity[i]) == 0 {
+		from, to := layout.Span(i, index)
+		if len(values[i]) == 0 {
+			values[i] = make([]float32, to-from)
+		}
+		if layout[i].Merge.Momentum == 0 {
 			velocity[i] = nil
+		} else if len(velocity[i]) == 0 {
+			velocity[i] = make([]float32, to-from)
 		}
 		layout[i].Merge.Merge(values[i], velocity[i], layout[i].Cols, ofTable)
 	})

@@ -15,6 +15,9 @@ const (
 	MaxValues = 1 << 28
 	// roundChunks is about the most that a shard does between two checkpoints, and so the most that a kill can lose.
 	roundChunks = 256
+	// Up to unbrokenStartChunks, a lone shard makes the starter's passes within the
+	// initialisation, since their checkpoints would cost a third of their time.
+	unbrokenStartChunks = 4096
 )
 
 // NewParams fills in the settings that p leaves open, and names the run. fromID is the id of p.From.
@@ -41,7 +44,7 @@ func NewParams(ctx context.Context, p Params, corpus workio.Corpus, fromID strin
 		return p, fmt.Errorf("%d words of dimension %d pass the limit of %d values: lower --vocab or --dim", words, s.Dim, MaxValues)
 	}
 	p.Key = workio.Key(p.Corpus, p.Settings, fromID, kernel.Path())
-	if definition.Start == nil || p.From != nil {
+	if definition.Start == nil || p.From != nil || s.Shards == 1 && len(corpus.Chunks) <= unbrokenStartChunks {
 		return p, nil
 	}
 	spec, err := p.spec(ctx, corpus)

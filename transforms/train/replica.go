@@ -102,7 +102,7 @@ func (r *replica) read(ctx context.Context, state State, tables []model.Table) e
 			return err
 		}
 		for table, view := range state.Layout.View(tables, i) {
-			copy(view, block[table])
+			clear(view[copy(view, block[table]):])
 		}
 		return nil
 	})

@@ -41,7 +41,7 @@ type Params struct {
 
 	// Key names the run: it is a hash of all that the result depends on.
 	Key string
-	// Passes is the number of the starter's passes.
+	// Passes is the number of the starter's passes that are steps of their own.
 	Passes int
 }
 
