@@ -69,10 +69,6 @@ func (e *examples) regress(ctx context.Context, team *kernel.Team, x *design) (d
 	return dual, bias, heldOut, err
 }
 
-// levelling is how much of the classes' difference in mean held-out score is taken out.
-// All of it would serve rare classes best, at a cost to the common ones.
-const levelling = 0.75
-
 // calibrate corrects the bias and the held-out scores, and returns the sharpness at which the softmax of those is likeliest.
 // Weights alone do not balance the classes: a rare one's few documents are learnt by heart, and its new ones score low.
 func (e *examples) calibrate(bias []float32, heldOut kernel.Mat) (sharpness float32) {
@@ -80,9 +76,9 @@ func (e *examples) calibrate(bias []float32, heldOut kernel.Mat) (sharpness floa
 	for i, root := range e.balance(func(int) bool { return true }) {
 		kernel.Axpy(mean, root*root/float32(heldOut.Rows), heldOut.Row(i))
 	}
-	kernel.Axpy(bias, -levelling, mean)
+	kernel.Axpy(bias, -1, mean)
 	for i := range heldOut.Rows {
-		kernel.Axpy(heldOut.Row(i), -levelling, mean)
+		kernel.Axpy(heldOut.Row(i), -1, mean)
 	}
 	// Targets stop short of 1, as in Platt scaling, so that a few documents cannot make every score certain.
 	doubt, p := 1/float32(heldOut.Rows+2), make([]float32, heldOut.Cols)
