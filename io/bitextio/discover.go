@@ -199,11 +199,13 @@ func (d *discovery) keepAll(f file, format string, sources []Source) error {
 }
 
 // settleDoubts keeps the tables that only --langs makes a corpus, unless they
-// lie beside one that speaks for itself: then they are likelier to be its metadata.
+// lie beside or above one that speaks for itself: then they are likelier to be its metadata.
 func (d *discovery) settleDoubts() {
 	taken := map[string]bool{}
 	for _, s := range d.sources {
-		taken[path.Dir(s.Paths[0])] = true
+		for folder := path.Dir(s.Paths[0]); !taken[folder]; folder = path.Dir(folder) {
+			taken[folder] = true
+		}
 	}
 	for _, s := range d.doubtful {
 		if taken[path.Dir(s.Paths[0])] {

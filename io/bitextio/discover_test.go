@@ -139,6 +139,11 @@ func TestFilesPairUp(t *testing.T) {
 	}
 }
 
+func TestMetadataAboveACorpusIsLeftOut(t *testing.T) {
+	fsys := files{"d/dataset_infos.json": `{"description":"Some books","citation":"A paper"}`, "d/data/train.jsonl": `{"en":"a","fr":"b"}`}.fs()
+	expect(t, fsys, "d", langs("en fr"), "en-fr: a=b")
+}
+
 func TestLineAlignedFiles(t *testing.T) {
 	for _, c := range []struct{ en, fr, want string }{
 		{"a\rb\r\n\nc\u2028d", "x\ny\nz\n", "en-fr: a\rb=x; =y; c\u2028d=z"},
