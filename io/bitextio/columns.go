@@ -41,9 +41,6 @@ func without(label string, words ...*regexp.Regexp) string {
 // findHeader takes as the header the first row that names the columns, and drops any title above it.
 func (l *layout) findHeader() {
 	const titleRows = 5
-	filled := func(r tableio.Row) int {
-		return len(slices.DeleteFunc(slices.Clone(r.Cells), func(cell string) bool { return strings.TrimSpace(cell) == "" }))
-	}
 	onlyTitles := true
 	for i, row := range l.rows[:min(len(l.rows), titleRows+1)] {
 		with := layout{Options: l.Options, name: l.name, header: row.Cells, top: row.Line, rows: l.rows[i+1:]}
@@ -56,7 +53,7 @@ func (l *layout) findHeader() {
 			*l = with
 			return
 		}
-		onlyTitles = onlyTitles && filled(row) < usualWidth(l.rows)
+		onlyTitles = onlyTitles && tableio.Filled(row.Cells) < tableio.Width(l.rows)
 	}
 }
 
@@ -123,13 +120,13 @@ func (l layout) column(name string) int {
 	return slices.IndexFunc(l.header, func(label string) bool { return strings.EqualFold(strings.TrimSpace(label), name) })
 }
 
-func (l layout) width() int { return max(len(l.header), usualWidth(l.rows)) }
+func (l layout) width() int { return max(len(l.header), tableio.Width(l.rows)) }
 
 // mostly reports whether over half of a column's filled cells pass a test.
 func (l layout) mostly(column int, test func(string) bool) bool {
 	lead := 0
 	for _, row := range l.rows {
-		if text := strings.TrimSpace(cell(row.Cells, column)); text != "" && test(text) {
+		if text := strings.TrimSpace(tableio.Cell(row.Cells, column)); text != "" && test(text) {
 			lead++
 		} else if text != "" {
 			lead--
@@ -158,7 +155,7 @@ func (l layout) sources() ([]Source, error) {
 		if slices.Contains(columns, -1) || columns[0] == columns[1] {
 			return nil, notCorpus(l.name, "--columns %s must name two of %s", strings.Join(l.Columns, ","), l.listColumns())
 		}
-		if first, second := cell(langs, columns[0]), cell(langs, columns[1]); first != "" && second != "" && first != second {
+		if first, second := tableio.Cell(langs, columns[0]), tableio.Cell(langs, columns[1]); first != "" && second != "" && first != second {
 			return []Source{l.source([]string{first, second}, columns)}, nil
 		}
 	case len(slices.DeleteFunc(slices.Clone(langs), func(lang string) bool { return lang == "" })) >= 2:
@@ -203,7 +200,7 @@ func (l layout) source(langs []string, columns []int) Source {
 	for _, column := range columns {
 		label := fmt.Sprintf("column %d", column+1)
 		if l.header != nil {
-			label += fmt.Sprintf(" %.40q", cell(l.header, column))
+			label += fmt.Sprintf(" %.40q", tableio.Cell(l.header, column))
 		}
 		s.Labels = append(s.Labels, label)
 	}

@@ -1,7 +1,6 @@
 package bitextio
 
 import (
-	"cmp"
 	"io/fs"
 	"slices"
 	"strings"
@@ -62,7 +61,7 @@ func readTable(fsys fs.FS, s Source, visit func(Pair) error) error {
 	}
 	defer func() { _ = rows.Close() }()
 	sample, _ := rows.Sample() // reading reports the same error, in its turn
-	width, fuzzy := usualWidth(sample), -1
+	width, fuzzy := tableio.Width(sample), -1
 	var pair Pair
 	for row, err := range rows.All() {
 		if err != nil {
@@ -77,12 +76,12 @@ func readTable(fsys fs.FS, s Source, visit func(Pair) error) error {
 		}
 		pair.Line, pair.Skip = row.Line, ""
 		for side, column := range s.Columns {
-			pair.Text[side] = append(pair.Text[side][:0], cell(row.Cells, column)...)
+			pair.Text[side] = append(pair.Text[side][:0], tableio.Cell(row.Cells, column)...)
 		}
 		// A separator within a cell that has no quotes moves every cell after it.
-		if rows.Separator != 0 && len(row.Cells) > width && !(tableio.Row{Cells: row.Cells[width:]}).Blank() {
+		if rows.Separator != 0 && len(row.Cells) > width && tableio.Filled(row.Cells[width:]) > 0 {
 			pair.Skip = Unaligned
-		} else if strings.EqualFold(cell(row.Cells, fuzzy), "true") {
+		} else if strings.EqualFold(tableio.Cell(row.Cells, fuzzy), "true") {
 			pair.Skip = Fuzzy
 		}
 		if err := visit(pair); err != nil {
@@ -90,24 +89,4 @@ func readTable(fsys fs.FS, s Source, visit func(Pair) error) error {
 		}
 	}
 	return nil
-}
-
-func cell(cells []string, column int) string {
-	if column < 0 || column >= len(cells) {
-		return ""
-	}
-	return cells[column]
-}
-
-// usualWidth returns the commonest number of cells, above 1, in a row.
-func usualWidth(rows []tableio.Row) (usual int) {
-	counts := map[int]int{}
-	for _, row := range rows {
-		if width := len(row.Cells); width > 1 {
-			if counts[width]++; counts[width] > counts[usual] {
-				usual = width
-			}
-		}
-	}
-	return cmp.Or(usual, 1)
 }

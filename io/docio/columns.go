@@ -143,7 +143,7 @@ type columnProfile struct{ distinct, bytes, wordy, sentences int }
 func profile(sample []tableio.Row, column int) (p columnProfile) {
 	seen := map[string]bool{}
 	for _, row := range sample {
-		value := strings.TrimSpace(cell(row.Cells, column))
+		value := strings.TrimSpace(tableio.Cell(row.Cells, column))
 		seen[value] = true
 		if p.bytes += len(value); isLong(value) {
 			p.wordy++
@@ -163,7 +163,7 @@ func holdsLabels(sample []tableio.Row, column int, labels []string) bool {
 	}
 	known := 0
 	for _, row := range sample {
-		if slices.Contains(labels, strings.TrimSpace(cell(row.Cells, column))) {
+		if slices.Contains(labels, strings.TrimSpace(tableio.Cell(row.Cells, column))) {
 			known++
 		}
 	}
@@ -180,7 +180,7 @@ func (c *columns) looksLikeHeader(sample []tableio.Row) bool {
 	case c.label != none && c.label < len(first):
 		return !recurs(first, c.label, rest) && 2*profile(rest, c.text[0]).wordy > len(rest) && profile(rest, c.label).distinct < len(rest)
 	case c.id != none:
-		return !strings.ContainsAny(cell(first, c.id), digits) && strings.ContainsAny(cell(rest[0].Cells, c.id), digits)
+		return !strings.ContainsAny(tableio.Cell(first, c.id), digits) && strings.ContainsAny(tableio.Cell(rest[0].Cells, c.id), digits)
 	}
 	return len(first) == 1 && len(strings.Fields(first[0])) == 1 && 2*profile(rest, 0).wordy > len(rest)
 }

@@ -36,7 +36,7 @@ func ReadDictionary(fsys fs.FS, name, from, to string, o tableio.Options) ([]Ent
 			source, target, skip = s, t, row.Line
 			break
 		}
-		if filled(cellsOf(row)) == 2 && (len(row.Cells) > 1 || table.Format == tableio.Text) {
+		if tableio.Filled(cellsOf(row)) == 2 && (len(row.Cells) > 1 || table.Format == tableio.Text) {
 			break
 		}
 	}
@@ -49,8 +49,8 @@ func ReadDictionary(fsys fs.FS, name, from, to string, o tableio.Options) ([]Ent
 			continue
 		}
 		cells := cellsOf(row)
-		entry := Entry{strings.TrimSpace(cell(cells, source)), strings.TrimSpace(cell(cells, target))}
-		if entry.Source == "" || entry.Target == "" || len(row.Cells) == 1 && (len(cells) > 2 || table.Format != tableio.Text && usualWidth(sample) > 1) {
+		entry := Entry{strings.TrimSpace(tableio.Cell(cells, source)), strings.TrimSpace(tableio.Cell(cells, target))}
+		if entry.Source == "" || entry.Target == "" || len(row.Cells) == 1 && (len(cells) > 2 || table.Format != tableio.Text && usuallyFilled(sample) > 1) {
 			return nil, textfile.Errorf(name, row.Line, "want a word and its translation, with a tab between them if either has several words")
 		}
 		entries = append(entries, entry)

@@ -102,9 +102,9 @@ func list(header []string) string {
 // It is sure if the row names several roles, or one by the role's own name.
 func findHeader(sample []tableio.Row, o Options) (at int, sure bool) {
 	const highest = 10
-	at, width, pastTitles := -1, usualWidth(sample), false
+	at, width, pastTitles := -1, usuallyFilled(sample), false
 	for i, row := range sample[:min(len(sample), highest)] {
-		if filled(row.Cells) < min(width, 2) {
+		if tableio.Filled(row.Cells) < min(width, 2) {
 			continue
 		}
 		score := headerScore(row.Cells, sample[i+1:], o)
@@ -115,7 +115,7 @@ func findHeader(sample []tableio.Row, o Options) (at int, sure bool) {
 		if score == 1 && !pastTitles {
 			at = i
 		}
-		pastTitles = pastTitles || filled(row.Cells) >= width
+		pastTitles = pastTitles || tableio.Filled(row.Cells) >= width
 	}
 	return at, at >= 0 && len(named(sample[at].Cells, textRole.name)) > 0
 }
@@ -144,30 +144,14 @@ func isLong(cell string) bool { return len(strings.Fields(cell)) > 3 || len(cell
 
 // recurs reports whether a cell's value stands again in its column.
 func recurs(cells []string, column int, rows []tableio.Row) bool {
-	return slices.ContainsFunc(rows, func(row tableio.Row) bool { return cell(row.Cells, column) == cells[column] })
+	return slices.ContainsFunc(rows, func(row tableio.Row) bool { return tableio.Cell(row.Cells, column) == cells[column] })
 }
 
-func cell(cells []string, column int) string {
-	if column < 0 || column >= len(cells) {
-		return ""
-	}
-	return cells[column]
-}
-
-func filled(cells []string) (n int) {
-	for _, cell := range cells {
-		if strings.TrimSpace(cell) != "" {
-			n++
-		}
-	}
-	return n
-}
-
-// usualWidth returns the most common number of filled cells in a row; of two, the larger.
-func usualWidth(sample []tableio.Row) (width int) {
+// usuallyFilled returns the most common number of filled cells in a row; of two, the larger.
+func usuallyFilled(sample []tableio.Row) (width int) {
 	counts := map[int]int{}
 	for _, row := range sample {
-		n := filled(row.Cells)
+		n := tableio.Filled(row.Cells)
 		if counts[n]++; cmp.Or(counts[n]-counts[width], n-width) > 0 {
 			width = n
 		}

@@ -70,7 +70,7 @@ func (t *tableReader) chooseColumns(sample []tableio.Row, o Options) (err error)
 		}
 		return t.byName(slices.DeleteFunc(sample, func(row tableio.Row) bool { return row.Line <= t.skip }), o.Labelled)
 	}
-	names := make([]string, commonLength(sample))
+	names := make([]string, tableio.Width(sample))
 	for i := range names {
 		names[i] = "column " + strconv.Itoa(i+1)
 	}
@@ -109,19 +109,6 @@ func (t *tableReader) joined(cells []string) []string {
 	return []string{strings.Join(cells, string(t.table.Separator))}
 }
 
-// commonLength returns the most common number of cells in a row, and at least 2 if any row has.
-func commonLength(sample []tableio.Row) int {
-	counts, length := map[int]int{}, 1
-	for _, row := range sample {
-		if n := len(row.Cells); n > 1 {
-			if counts[n]++; counts[n] > counts[length] {
-				length = n
-			}
-		}
-	}
-	return length
-}
-
 func (t *tableReader) next() (Document, error) {
 	row, err := t.table.Next()
 	// Files that were joined repeat their header.
@@ -136,7 +123,7 @@ func (t *tableReader) next() (Document, error) {
 		return Document{}, &textfile.Error{Name: t.table.Name, Line: row.Line, Err: err}
 	}
 	t.count++
-	doc := Document{ID: cell(cells, t.id), Label: cell(cells, t.label), Lang: cell(cells, t.lang), Text: cells[t.text[0]], Line: row.Line, Cells: cells}
+	doc := Document{ID: tableio.Cell(cells, t.id), Label: tableio.Cell(cells, t.label), Lang: tableio.Cell(cells, t.lang), Text: cells[t.text[0]], Line: row.Line, Cells: cells}
 	if t.id == none {
 		doc.ID = strconv.Itoa(t.count)
 	}
@@ -161,7 +148,7 @@ func (t *tableReader) fit(cells []string) ([]string, error) {
 		return cells[:width], t.checkLateKeys(cells)
 	case len(cells) < width && (len(cells) > max(last, 1) || t.table.Format == tableio.XLSX):
 		return append(cells, make([]string, width-len(cells))...), nil
-	case len(cells) > width && (filled(cells[width:]) == 0 || t.table.Format == tableio.XLSX):
+	case len(cells) > width && (tableio.Filled(cells[width:]) == 0 || t.table.Format == tableio.XLSX):
 		return cells[:width], nil
 	case width == 1 && t.table.Format == tableio.CSV:
 		return t.joined(cells), nil
@@ -182,7 +169,7 @@ func (t *tableReader) checkLateKeys(cells []string) error {
 		role
 		column int
 	}{{textRole, t.text[0]}, {idRole, t.id}} {
-		if strings.TrimSpace(cell(cells, part.column)) != "" {
+		if strings.TrimSpace(tableio.Cell(cells, part.column)) != "" {
 			continue
 		}
 		for _, found := range part.candidates(late) {

@@ -57,20 +57,6 @@ type Options struct {
 	Sheet     string `json:"sheet,omitempty"`
 }
 
-// Row is a row of cells. Rows of CSV and TSV keep the width that they have in the file.
-type Row struct {
-	// Line is where the row starts, from 1.
-	Line  int
-	Cells []string
-}
-
-// Blank reports whether the row holds nothing but white space.
-func (r Row) Blank() bool { return blank(r.Cells) }
-
-func blank(cells []string) bool {
-	return !slices.ContainsFunc(cells, func(cell string) bool { return strings.TrimSpace(cell) != "" })
-}
-
 // Reader reads rows. It holds only a few in memory, but a workbook's packed bytes.
 type Reader struct {
 	Name   string
