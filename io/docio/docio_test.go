@@ -69,6 +69,7 @@ func TestLayouts(t *testing.T) {
 		{"a case's number", "a.csv", "Case Number,Status,Description\n007,new,a\n", Options{}, "007||a"},
 		{"tickets that are ids", "a.csv", "Ticket,Verbatim\nT7,a\n", Options{}, "T7||a"},
 		{"tickets that are texts", "a.csv", "Ticket,Label\nwhere is it,x\n", Options{Labelled: true}, "1|x|where is it"},
+		{"labels in lists", "a.jsonl", `{"text":"a","label":["x"]}` + "\n" + `{"text":"b","label":[]}`, Options{Labelled: true}, "1|x|a / 2||b"},
 		{"ids", "a.tsv", "t1\ta\nt2\tb\n", Options{}, "t1||a / t2||b"},
 		{"repeated ids", "a.tsv", "t1\ta\nt1\tb\n", Options{Labels: []string{"x"}}, "t1||a / t1||b"},
 		{"known labels", "a.tsv", "x\ta\ny\tb\n", Options{Labels: []string{"x", "y"}}, "1|x|a / 2|y|b"},
@@ -97,6 +98,7 @@ func TestAmbiguityNamesTheWayOut(t *testing.T) {
 		{"a.tsv", "x\tb'\\xe9'\n", "a.tsv:1: the bytes"},
 		{"a.txt", "__label__x __label__y a\n", "a.txt:1: the line has the labels"},
 		{"a.csv", "label,text\nx,a\nx,b" + strings.Repeat(",", 1<<14), "a.csv:3: the row has more cells"},
+		{"a.jsonl", `{"text":"a","label":["x","y"]}`, "a.jsonl:1: the line has the labels"},
 		{"a.txt", "just text\n", "found no labels"},
 	} {
 		if got, err := summary(c.name, c.content, Options{Labelled: true}); err == nil || !strings.Contains(err.Error(), c.want) {

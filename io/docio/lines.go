@@ -83,7 +83,7 @@ func (r *Reader) readFastText(table *tableio.Reader, o Options) {
 		}
 		labels, text := cutLabels(row.Cells[0])
 		if o.Labelled && len(labels) > 1 {
-			return Document{}, textfile.Errorf(r.Name, row.Line, "the line has the labels %q and %q, but a document takes one", labels[0], labels[1])
+			return Document{}, &textfile.Error{Name: r.Name, Line: row.Line, Err: errTwoLabels(labels)}
 		}
 		label := strings.Join(labels, " ")
 		return Document{ID: strconv.Itoa(row.Line), Label: label, Text: text, Line: row.Line, Cells: []string{label, text}}, nil

@@ -1,6 +1,7 @@
 package docio
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -20,6 +21,7 @@ type tableReader struct {
 	// header is nil for a table without one. Lines up to skip hold it, and titles.
 	header      []string
 	skip, count int
+	labelled    bool
 }
 
 func (r *Reader) readTable(table *tableio.Reader, o Options) error {
@@ -29,7 +31,7 @@ func (r *Reader) readTable(table *tableio.Reader, o Options) error {
 			return err
 		}
 	}
-	t := &tableReader{table: table, header: table.Keys}
+	t := &tableReader{table: table, header: table.Keys, labelled: o.Labelled}
 	sample, sampleErr := table.Sample()
 	if len(sample) == 0 {
 		r.Columns, r.Layout = []string{"text"}, "no rows"
@@ -131,11 +133,30 @@ func (t *tableReader) next() (Document, error) {
 		doc.Text += " " + cells[column]
 	}
 	if t.header == nil {
-		if doc.Text, err = unquoteBytes(doc.Text); err != nil {
-			return Document{}, &textfile.Error{Name: t.table.Name, Line: row.Line, Err: err}
-		}
+		doc.Text, err = unquoteBytes(doc.Text)
+	} else if t.labelled {
+		doc.Label, err = unlist(doc.Label)
+	}
+	if err != nil {
+		return Document{}, &textfile.Error{Name: t.table.Name, Line: row.Line, Err: err}
 	}
 	return doc, nil
+}
+
+// unlist takes a label out of the JSON list in which annotation tools such as doccano export it.
+func unlist(label string) (string, error) {
+	var labels []string
+	switch {
+	case !strings.HasPrefix(label, "[") || json.Unmarshal([]byte(label), &labels) != nil:
+		return label, nil
+	case len(labels) > 1:
+		return "", errTwoLabels(labels)
+	}
+	return strings.Join(labels, ""), nil
+}
+
+func errTwoLabels(labels []string) error {
+	return fmt.Errorf("the line has the labels %q and %q, but a document takes one", labels[0], labels[1])
 }
 
 // fit returns one cell for each column, or says why the row's cells may be in the wrong ones.
