@@ -101,6 +101,9 @@ func (c *columns) findID(sample []tableio.Row) int {
 		return fold(c.names[column]) != idRole.name && 2*profile(sample, column).sentences > len(sample)
 	})
 	if len(found) == 0 {
+		if index := profile(sample, 0); c.names[0] == "" && index.distinct == len(sample) && index.bytes > 0 && index.sentences == 0 {
+			return 0 // pandas's
+		}
 		return none
 	}
 	return slices.MaxFunc(found, func(a, b int) int { return profile(sample, a).distinct - profile(sample, b).distinct })

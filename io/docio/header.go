@@ -28,11 +28,11 @@ var (
 		classe catégorie categorie étiquette thème klasse kategorie thema categoría categoria etiqueta`)}
 	langRole = role{"lang", strings.Fields(`language locale langue sprache idioma`)}
 	idRole   = role{"id", strings.Fields(`key uid uuid guid identifier no nr number ref reference # ticket ticketid docid
-		identifiant n° numéro référence nummer número`)}
+		identifiant n° numéro réf référence nummer número`)}
 )
 
 // numberedID matches the other folded names that ticket systems give to ids, such as Jira's "issue key".
-var numberedID = regexp.MustCompile(`^(ticket|case|issue|doc|document) ?(number|no|nr|nummer|key|#)$|^id \S+$`)
+var numberedID = regexp.MustCompile(`^(ticket|case|issue|doc|document) ?(number|no|nr|nummer|key|#)$|^id \S+$|^(numéro|n°|número) (de |du )?ticket$`)
 
 // fold makes "Ticket ID " and "ticket_id" one name.
 func fold(name string) string {
@@ -104,15 +104,17 @@ func findHeader(sample []tableio.Row, o Options) (at int, sure bool) {
 	const highest = 10
 	at, width, pastTitles := -1, usuallyFilled(sample), false
 	for i, row := range sample[:min(len(sample), highest)] {
-		if tableio.Filled(row.Cells) < min(width, 2) {
+		// pandas gives its index no name.
+		indexed := len(row.Cells) == 2 && row.Cells[0] == ""
+		if tableio.Filled(row.Cells) < min(width, 2) && !indexed {
 			continue
 		}
 		score := headerScore(row.Cells, sample[i+1:], o)
 		if score > 1 {
 			return i, true
 		}
-		// Below a row as wide as the table, one match is chance.
-		if score == 1 && !pastTitles {
+		// Below a row as wide as the table, one match is chance. But over a single column every title is that wide.
+		if score == 1 && (!pastTitles || width == 1 && len(named(row.Cells, textRole.name)) > 0) {
 			at = i
 		}
 		pastTitles = pastTitles || tableio.Filled(row.Cells) >= width
