@@ -61,10 +61,7 @@ func measuresOf(results evaluation.Results) (all []measure) {
 				all = append(all, measure{Subject: row.Subject, name: name, score: *score, items: row.TestDocs})
 			}
 		}
-		method := fmt.Sprintf("%s; split: %s; idf: %s", row.Classifier, row.Split, row.IDF)
-		if row.TrainDocs > 0 {
-			method += fmt.Sprintf("; fitted on %d documents", row.TrainDocs)
-		}
+		method := fmt.Sprintf("%s; split: %s; idf: %s; fitted on %d documents", row.Classifier, row.Split, row.IDF, row.TrainDocs)
 		all = append(all, measure{row.Subject, "cldc accuracy", row.Accuracy, row.TestDocs, oneDecimal(row.TestCoverage), method})
 		if row.Protocol == string(evaluation.BAE) {
 			add("cldc error", &evaluation.Score{Value: 100 - row.Accuracy.Value, Low: 100 - row.Accuracy.High, High: 100 - row.Accuracy.Low})

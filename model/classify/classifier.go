@@ -44,6 +44,15 @@ type Prediction struct {
 // Labels returns the labels that the classifier can give.
 func (c *Classifier) Labels() []string { return slices.Clone(c.p.Labels) }
 
+// Documents returns how many documents of each label it was fitted on.
+func (c *Classifier) Documents() map[string]int {
+	counts := map[string]int{}
+	for i, label := range c.p.Labels {
+		counts[label] = c.p.Documents[i]
+	}
+	return counts
+}
+
 // Predict labels a text. It fails only if the model lacks the language.
 func (c *Classifier) Predict(lang, text string) (Prediction, error) {
 	d, err := c.reader.read(lang, text)

@@ -193,7 +193,7 @@ func TestFormat1(t *testing.T) {
 	s := testSpace()
 	s.Dim, s.Languages = 1, s.Languages[:1]
 	s.Languages[0].Words, s.Languages[0].Counts, s.Languages[0].Docs = []string{"x"}, []int64{10}, []int64{10}
-	c, err := Load([]byte(`{"version":1,"labels":["a","b"],"bias":[0,0.5],"sharpness":2,
+	c, err := Load([]byte(`{"version":1,"labels":["a","b"],"documents":[3,2],"bias":[0,0.5],"sharpness":2,
 		"words":["AACAPwAAAAA="],"vector":"AAAAAAAAAAA=","grams":"VPlu1g==","spelling":"AAAAAAAAgD8="}`), s)
 	if err != nil {
 		t.Fatal(err)

@@ -31,8 +31,11 @@ func Fit(ctx context.Context, team *kernel.Team, s *space.Space, given []Example
 	w := x.newWeights(len(e.labels))
 	x.primal(w, dual)
 	p := parameters{
-		Version: version, Labels: e.labels, Bias: bias, Sharpness: sharpness,
+		Version: version, Labels: e.labels, Documents: make([]int, len(bias)), Bias: bias, Sharpness: sharpness,
 		Vector: w.vector.Data, Grams: f.grams, Spelling: w.lexical.Data[:len(f.grams)*len(bias)],
+	}
+	for _, class := range e.classes {
+		p.Documents[class]++
 	}
 	for language := range s.Languages {
 		p.Words = append(p.Words, wordScores(s, language, f, w))

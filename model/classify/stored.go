@@ -15,8 +15,10 @@ const version = 1
 
 // parameters is a classifier as it is stored. Each table has a column for each label. It holds no text but the labels.
 type parameters struct {
-	Version   int       `json:"version"`
-	Labels    []string  `json:"labels"`
+	Version int      `json:"version"`
+	Labels  []string `json:"labels"`
+	// Documents counts the labelled documents of each label.
+	Documents []int     `json:"documents"`
 	Bias      []float32 `json:"bias"`
 	Sharpness float32   `json:"sharpness"`
 	// Words has a table for each language, with a row for each word.
@@ -65,7 +67,7 @@ func Load(data []byte, s *space.Space) (*Classifier, error) {
 
 func (p parameters) fits(s *space.Space) bool {
 	labels := len(p.Labels)
-	if labels == 0 || len(p.Bias) != labels || len(p.Words) != len(s.Languages) {
+	if labels == 0 || len(p.Bias) != labels || len(p.Documents) != labels || len(p.Words) != len(s.Languages) {
 		return false
 	}
 	for i, l := range s.Languages {

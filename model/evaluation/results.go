@@ -37,7 +37,8 @@ type CLDC struct {
 	TrainDocs int `json:"train_docs"`
 	TestDocs  int `json:"test_docs"`
 	// TrainCoverage and TestCoverage are the shares of the documents' tokens that have a vector.
-	TrainCoverage float64 `json:"train_coverage"`
+	// A stored classifier has no TrainCoverage.
+	TrainCoverage float64 `json:"train_coverage,omitempty"`
 	TestCoverage  float64 `json:"test_coverage"`
 
 	Accuracy Score `json:"accuracy"`

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -32,9 +31,9 @@ func (e *evaluator) testStored(ctx context.Context) (rows []CLDC, err error) {
 }
 
 func (e *evaluator) testStoredOn(ctx context.Context, to *side) (row CLDC, err error) {
-	known, spellings := map[string]int{}, map[string]string{}
-	for _, label := range e.Stored.Labels() {
-		known[label], spellings[classify.LabelKey(label)] = 1, label
+	known, spellings := e.Stored.Documents(), map[string]string{}
+	for label := range known {
+		spellings[classify.LabelKey(label)] = label
 	}
 	to.Test = slices.Clone(to.Test)
 	for i, doc := range to.Test {
@@ -49,10 +48,8 @@ func (e *evaluator) testStoredOn(ctx context.Context, to *side) (row CLDC, err e
 	}
 	row = judge(known, to.Test, answers)
 	row.Subject, row.Protocol = e.about(cmp.Or(e.Stored.Lang, "any"), to.Lang), string(Stored)
-	// A classifier keeps no counts of its labels, so this is the best that one constant answer can do.
-	row.Majority = wilson(share(slices.Max(slices.Collect(maps.Values(countLabels(to.Test)))), len(to.Test)), len(to.Test))
 	row.Classifier, row.Split, row.IDF = fmt.Sprintf("stored classifier %q", e.Stored.Name), to.Origin, "the classifier's own"
-	row.TrainDocs, row.TestCoverage, row.Notes = 0, coverage(to.test.texts), append(row.Notes, to.Notes...)
+	row.TestCoverage, row.Notes = coverage(to.test.texts), append(row.Notes, to.Notes...)
 	if declined := countEmpty(answers[0]); declined > 0 {
 		row.Notes = append(row.Notes, fmt.Sprintf("%d documents in %s have no known word; they get no label and count as errors", declined, to.Lang))
 	}
@@ -62,7 +59,9 @@ func (e *evaluator) testStoredOn(ctx context.Context, to *side) (row CLDC, err e
 	if row.Glossed, err = e.glossStored(ctx, to); err != nil {
 		return row, err
 	}
-	row.Ceiling = e.refitted(ctx, to)
+	if row.Ceiling = e.refitted(ctx, to); row.Ceiling != nil {
+		row.Notes = append(row.Notes, fmt.Sprintf("the ceiling is fit's %d-fold cross-validation on the test documents in %s", classify.Folds, to.Lang))
+	}
 	return row, ctx.Err()
 }
 
