@@ -2,14 +2,19 @@ package main
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/twinvec/twinvec/io/bitextio"
+	"github.com/twinvec/twinvec/io/checked"
 	"github.com/twinvec/twinvec/io/tableio"
 	"github.com/twinvec/twinvec/model/match"
 	"github.com/twinvec/twinvec/transforms/storage"
@@ -59,7 +64,11 @@ func writeCleaned(ctx context.Context, prefix string, sources []bitextio.Source,
 			return nil, err
 		}
 	}
-	return paths, writeTogether(folder, names, func(files map[string]io.Writer) error {
+	record := ".twinvec-" + stem + ".json"
+	if err := checkEarlierOutput(folder, record, names); err != nil {
+		return nil, err
+	}
+	return paths, writeTogether(folder, names, record, func(files map[string]io.Writer) error {
 		columns := []string{"file", "line", "score", "reason", "first", "second"}
 		c := &cleaned{dropped: newDelimitedTable(tableio.NewTSV(files[stem+droppedSuffix]), columns)}
 		for _, pair := range sides {
@@ -86,22 +95,51 @@ func sideNames(stem string, sources []bitextio.Source) (names [][2]string) {
 	return names
 }
 
-// writeTogether writes several files under hidden names, and renames them once the last is whole.
-func writeTogether(folder *storage.Folder, names []string, fill func(map[string]io.Writer) error) error {
-	var moves [][2]string
-	files := map[string]io.Writer{}
+// checkEarlierOutput lets a run replace only empty files, and those that the record lists and that are unchanged.
+func checkEarlierOutput(folder *storage.Folder, record string, names []string) error {
+	var earlier map[string]checked.File
+	if data, err := fs.ReadFile(folder, record); err == nil {
+		_ = json.Unmarshal(data, &earlier) // A damaged record vouches for nothing.
+	}
+	for _, name := range slices.Concat(names, slices.Sorted(maps.Keys(earlier))) {
+		info, err := fs.Stat(folder, name)
+		file, listed := earlier[name]
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+		case err != nil:
+			return err
+		case !slices.Contains(names, name):
+			return fmt.Errorf("%s is from a run on other languages, and would lose its other side; choose another --keep", storage.Join(folder.Root(), name))
+		case info.Size() > 0 && (!listed || file.Copy(io.Discard, folder) != nil):
+			return fmt.Errorf("%s is not as twinvec score wrote it, so it is kept; move it, or choose another --keep", storage.Join(folder.Root(), name))
+		}
+	}
+	return nil
+}
+
+// writeTogether writes several files and a record of their checksums under hidden names, and renames them once the last is whole.
+func writeTogether(folder *storage.Folder, names []string, record string, fill func(map[string]io.Writer) error) error {
+	const hidden = ".twinvec-new-"
+	moves := [][2]string{{hidden + record, record}}
+	files, written := map[string]io.Writer{}, map[string]checked.File{}
 	write := func() error { return fill(files) }
 	for _, name := range names {
-		hidden, inner := ".twinvec-new-"+name, write
-		moves = append(moves, [2]string{hidden, name})
+		inner := write
+		moves = append(moves, [2]string{hidden + name, name})
 		write = func() error {
-			return folder.Write(hidden, func(w io.Writer) error {
+			file, err := checked.Write(folder, hidden+name, func(w io.Writer) error {
 				files[name] = w
 				return inner()
 			})
+			file.Name = name
+			written[name] = file
+			return err
 		}
 	}
 	err := write()
+	if err == nil {
+		err = folder.Write(hidden+record, func(w io.Writer) error { return json.NewEncoder(w).Encode(written) })
+	}
 	if err == nil {
 		return folder.RenameAll(moves...)
 	}

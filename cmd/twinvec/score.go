@@ -38,7 +38,8 @@ pair, in input order. Empty sides, untranslated copies, truncated sides and numb
 that disagree score low. With several corpora, a third column names the file.
 
 --keep clean writes the good pairs to clean.en and clean.fr, as they were spelt,
-and lists the others with a reason in clean-dropped.log.`,
+and lists the others with a reason in clean-dropped.log. It replaces only its own
+earlier output, and only if that is unchanged.`,
 		Example: `  twinvec score m crawl.en crawl.fr > scores.tsv
   twinvec score m memory.tmx --keep clean --min-score 0.8`,
 		Args: positional("MODEL", "CORPUS..."),

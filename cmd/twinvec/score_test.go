@@ -71,10 +71,19 @@ func TestScoreLosesNoFile(t *testing.T) {
 		run(t, "score", m, en, fr, "--keep", filepath.Join(dir, "link")).fails(t, "also an input")
 	}
 	out := t.TempDir()
-	old := writeFile(t, out, "clean.en", "old\n")
+	mine := writeFile(t, out, "clean.en", "mine\n")
+	run(t, "score", m, en, fr, "--keep", out).fails(t, "clean.en", "so it is kept")
+	writeFile(t, out, "clean.en", "")
+	run(t, "score", m, en, fr, "--keep", out, "--min-score", "0").ok(t)
+	run(t, "score", m, en, fr, "--keep", out).ok(t)
+	old := readFile(t, mine)
+	writeFile(t, out, "clean.en", strings.ToUpper(old))
+	run(t, "score", m, en, fr, "--keep", out).fails(t, "clean.en", "so it is kept")
+	writeFile(t, out, "clean.en", old)
+	run(t, "score", m, en, writeFile(t, dir, "crawl.de", before), "--keep", out).fails(t, "clean.fr", "other languages")
 	writeFile(t, dir, "crawl.fr", "Le chat\n")
 	run(t, "score", m, en, fr, "--keep", out).fails(t, "crawl.fr", "7")
-	if left, _ := os.ReadDir(out); len(left) != 1 || readFile(t, old) != "old\n" || readFile(t, en) != before {
+	if left, _ := os.ReadDir(out); len(left) != 4 || readFile(t, mine) != old || readFile(t, en) != before {
 		t.Errorf("a failed run left %v", left)
 	}
 	run(t, "score", m, en, writeFile(t, dir, "crawl.de", "Die Katze\n")).fails(t, `no language "de"`)
