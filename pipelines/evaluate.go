@@ -32,8 +32,8 @@ type EvaluateParams struct {
 	Classifier   string
 	Dictionaries []transforms.DictionaryFile
 	Pairs        []string
-	// Langs gives the languages of Pairs that do not name them.
-	Langs []string
+	// Reading says what Pairs do not say of themselves.
+	Reading bitextio.Options
 	// Centrings is AsGiven if empty.
 	Centrings []evaluation.Centring
 }
@@ -74,7 +74,7 @@ func PlanEvaluation(ctx context.Context, env Env, p EvaluateParams) (*Evaluation
 		}
 	}
 	if len(p.Pairs) > 0 {
-		sources, skipped, err := bitextio.Discover(fsys, p.Pairs, bitextio.Options{Langs: p.Langs, Encoding: p.Options.Encoding})
+		sources, skipped, err := bitextio.Discover(fsys, p.Pairs, p.Reading)
 		if err != nil {
 			return nil, err
 		}

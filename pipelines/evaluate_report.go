@@ -52,20 +52,11 @@ func checkReplaceable(folder *storage.Folder, names ...string) error {
 }
 
 // WriteReport puts report.html and its pictures in a folder, in place of an earlier
-// evaluation's. The report on a single model also shows its training and its words.
+// evaluation's. It shows the first candidate's words, and the training of a model that is the only one.
 func WriteReport(ctx context.Context, folder string, results evaluation.Results, candidates ...Candidate) error {
-	var manifest *modelio.Manifest
-	var vectors *space.Space
-	if len(candidates) == 1 && candidates[0].Folder != "" {
-		ref, _, err := transforms.PinModel(ctx, candidates[0].Folder)
-		if err != nil {
-			return err
-		}
-		m, err := ref.Load(ctx)
-		if err != nil {
-			return err
-		}
-		manifest, vectors = &m.Manifest, m.Space
+	manifest, vectors, err := shownInReport(ctx, candidates)
+	if err != nil {
+		return err
 	}
 	files, err := reportio.Render(ctx, manifest, vectors, results)
 	if err != nil {
@@ -87,4 +78,26 @@ func WriteReport(ctx context.Context, folder string, results evaluation.Results,
 		}
 	}
 	return err
+}
+
+func shownInReport(ctx context.Context, candidates []Candidate) (*modelio.Manifest, *space.Space, error) {
+	if len(candidates) == 0 {
+		return nil, nil, nil
+	}
+	if files := candidates[0].Files; len(files) > 0 {
+		vectors, err := transforms.Vectors{Files: files}.Load(ctx, 1, reportio.FrequentWords)
+		return nil, vectors, err
+	}
+	ref, _, err := transforms.PinModel(ctx, candidates[0].Folder)
+	if err != nil {
+		return nil, nil, err
+	}
+	m, err := ref.Load(ctx)
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case len(candidates) > 1:
+		return nil, m.Space, nil
+	}
+	return &m.Manifest, m.Space, nil
 }

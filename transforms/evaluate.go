@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"strings"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -131,7 +132,7 @@ func (fn *evaluateFn) ProcessElement(ctx context.Context, index int, blocks func
 
 func (p EvaluateParams) measure(ctx context.Context, vectors Vectors, tasks evaluation.Tasks) (all evaluation.Results, err error) {
 	team := kernel.NewTeam(p.Threads)
-	s, err := vectors.load(ctx, team.Threads())
+	s, err := vectors.Load(ctx, team.Threads(), math.MaxInt)
 	if err != nil {
 		return all, err
 	}
@@ -152,7 +153,8 @@ func (p EvaluateParams) measure(ctx context.Context, vectors Vectors, tasks eval
 	return all, nil
 }
 
-func (v Vectors) load(ctx context.Context, threads int) (*space.Space, error) {
+// Load reads the vectors. Of another tool's files it takes only the first so many words.
+func (v Vectors) Load(ctx context.Context, threads, words int) (*space.Space, error) {
 	if len(v.Files) == 0 {
 		m, err := v.Model.Load(ctx)
 		if err != nil {
@@ -165,7 +167,7 @@ func (v Vectors) load(ctx context.Context, threads int) (*space.Space, error) {
 	readers.SetLimit(threads)
 	for i, file := range v.Files {
 		readers.Go(func() (err error) {
-			files[i], err = vecio.Read(storage.Paths(ctx), file.Path)
+			files[i], err = vecio.ReadFirst(storage.Paths(ctx), file.Path, words)
 			return err
 		})
 	}

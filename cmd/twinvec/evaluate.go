@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/twinvec/twinvec/io/bitextio"
 	"github.com/twinvec/twinvec/io/docio"
 	"github.com/twinvec/twinvec/io/langcode"
 	"github.com/twinvec/twinvec/io/reportio"
@@ -23,12 +24,13 @@ import (
 func init() { register(newEvaluate) }
 
 type evaluateFlags struct {
-	cldc                       cldcFlags
-	documents                  docio.Options
-	dictionaries, pairs, langs []string
-	name, centring, out, work  string
-	seed                       uint64
-	runner                     runners.Options
+	cldc                      cldcFlags
+	documents                 docio.Options
+	reading                   bitextio.Options
+	dictionaries, pairs       []string
+	name, centring, out, work string
+	seed                      uint64
+	runner                    runners.Options
 }
 
 var centrings = map[string][]evaluation.Centring{
@@ -62,7 +64,8 @@ Klementiev's prepared folders, or Reuters NewsML in folders, zips or tars.`,
 	flags.StringVar(&f.name, "name", "", "test this stored classifier on --test-docs (without --train-docs, the one that fit stores by default)")
 	flags.StringArrayVar(&f.dictionaries, "dictionary", nil, "`FROM-TO=PATH` of word pairs, for word translation; may be repeated")
 	flags.StringArrayVar(&f.pairs, "pairs", nil, "parallel `CORPUS` for sentence retrieval, such as news.en,news.fr; may be repeated")
-	flags.StringSliceVar(&f.langs, "langs", nil, "languages of --pairs whose files do not name them")
+	flags.StringSliceVar(&f.reading.Langs, "langs", nil, "languages of --pairs whose files do not name them")
+	flags.StringSliceVar(&f.reading.Columns, "columns", nil, "the two columns of a table of --pairs, by name or number")
 	flags.StringVar(&f.centring, "centring", string(evaluation.AsGiven), "none, mean (unit length, less each language's mean) or both")
 	flags.Uint64Var(&f.seed, "seed", 1, "seed of the splits and the classifiers")
 	flags.StringVar(&f.out, "out", "", "folder for the report (default: MODEL/evaluation for one model, else ./evaluation)")
@@ -120,7 +123,12 @@ func (a *app) evaluate(ctx context.Context, args []string, f evaluateFlags) erro
 
 func (f evaluateFlags) params(ctx context.Context) (pipelines.EvaluateParams, error) {
 	p := f.cldc.params(f.seed)
-	p.Options, p.Classifier, p.Langs, p.Centrings = f.documents, f.name, f.langs, centrings[f.centring]
+	p.Options, p.Classifier, p.Reading, p.Centrings = f.documents, f.name, f.reading, centrings[f.centring]
+	p.Reading.Encoding = p.Options.Encoding
+	// The table flags describe the labelled documents, or without any the pairs.
+	if len(p.Train)+len(p.Test)+len(p.Docs) == 0 {
+		p.Reading.Format, p.Reading.Separator, p.Reading.Sheet = string(p.Options.Format), p.Options.Separator, p.Options.Sheet
+	}
 	if p.Centrings == nil {
 		return p, fmt.Errorf("--centring is %q, but must be none, mean or both", f.centring)
 	}

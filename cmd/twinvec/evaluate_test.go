@@ -63,6 +63,24 @@ func TestEvaluateComparesOtherToolsVectors(t *testing.T) {
 	if page := readFile(t, filepath.Join(dir, "evaluation", "report.html")); !strings.Contains(page, percent["good de words P@1"]) || strings.Contains(page, dir) {
 		t.Error("the report must hold the results and no absolute path")
 	}
+	if page := readFile(t, filepath.Join(dir, "evaluation", "report.html")); !strings.Contains(page, "Nearest words in <bdi>good<") {
+		t.Error("the report must show the first vectors' nearest words")
+	}
+	if !strings.Contains(readFile(t, filepath.Join(dir, "evaluation", "words.svg")), newsfixture.Word("de", 0)) {
+		t.Error("the map must show their words")
+	}
+}
+
+func TestEvaluateReadsPairsFromChosenColumns(t *testing.T) {
+	dir, table := scoringData(t), "note|source|target\n"
+	for n := range 5 {
+		table += fmt.Sprintf("x|%s|%s\n", newsfixture.Word("en", n), newsfixture.Word("de", n))
+	}
+	writeFile(t, dir, "pairs.dat", table)
+	got := evaluateIn(t, dir, strings.Fields("good --pairs pairs.dat --format csv --separator | --columns source,target --langs en,de")...)
+	if got := got.column(t, "items") + " " + got.column(t, "coverage"); got != "5,5 100.0,100.0" {
+		t.Errorf("got %s", got)
+	}
 }
 
 func TestEvaluateRefusesBadArguments(t *testing.T) {
@@ -110,6 +128,10 @@ func TestEvaluateScoresAStoredClassifierAsPredictLabels(t *testing.T) {
 	got := run(t, "evaluate", model, "--name", "parity", "--test-docs", "de="+test).ok(t)
 	if rows := got.rows(t); len(rows) != 4 || rows[0]["percent"] != oneDecimal(100*float64(right)/41) || rows[0]["from"] != "en" || rows[0]["items"] != "41" {
 		t.Errorf("predict got %d of 41 right, and evaluate says\n%s", right, got.stdout)
+	}
+	// Even wins the tie among the training labels, and Odd is the commoner test label.
+	if rows := got.rows(t); rows[1]["percent"] != oneDecimal(100*20.0/41) || !strings.Contains(rows[0]["method"], "fitted on 40 documents") {
+		t.Errorf("the majority and the count must be of the training labels:\n%s", got.stdout)
 	}
 	if !strings.Contains(got.stderr, "without a label") || !strings.Contains(got.stderr, "no known word") {
 		t.Errorf("the notes are missing: %s", got.stderr)

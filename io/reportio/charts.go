@@ -18,10 +18,13 @@ import (
 	"github.com/twinvec/twinvec/model/evaluation"
 )
 
+// leastPoints is the least range of an axis in percent, so that noise does not look like a trend.
+const leastPoints = 10
+
 // chart is a line chart whose x values are counts.
 type chart struct {
 	name, title, x, y string
-	logX              bool
+	logX, percent     bool
 	series            []series
 }
 
@@ -64,7 +67,7 @@ func trainingCharts(epochs []modelio.Epoch) []chart {
 	if heldOut {
 		charts[0].series = append(loss.series, curve("held out", 1, true, func(e modelio.Epoch) float64 { return total(e.HeldOut) }))
 		charts = append(charts, chart{
-			name: "retrieval.svg", title: "Held-out retrieval", x: "epoch", y: "translation is nearest, %",
+			name: "retrieval.svg", title: "Held-out retrieval", x: "epoch", y: "translation is nearest, %", percent: true,
 			series: []series{curve("", 2, false, func(e modelio.Epoch) float64 { return e.Retrieval })},
 		})
 	}
@@ -85,9 +88,9 @@ func learningCharts(rows []evaluation.CLDC) (charts []chart) {
 		if at < 0 {
 			at = len(charts)
 			name := fmt.Sprintf("learning-curve-%d.svg", at+1)
-			charts = append(charts, chart{name: name, title: title, x: "training documents", y: "accuracy, %", logX: true})
+			charts = append(charts, chart{name: name, title: title, x: "training documents", y: "accuracy, %", logX: true, percent: true})
 		}
-		s := series{label: row.Model, colour: len(charts[at].series)}
+		s := series{label: caption(row.Subject), colour: len(charts[at].series)}
 		for _, point := range row.Curve {
 			x := float64(max(point.TrainDocs, 1))
 			s.points = append(s.points, plotter.XY{X: x, Y: point.Accuracy.Value})
@@ -116,6 +119,10 @@ func (c chart) draw() (picture, error) {
 		if err := s.addTo(p, &legend); err != nil {
 			return picture{}, err
 		}
+	}
+	if c.percent && p.Y.Max-p.Y.Min < leastPoints {
+		p.Y.Max = min(max((p.Y.Min+p.Y.Max+leastPoints)/2, leastPoints), 100)
+		p.Y.Min = p.Y.Max - leastPoints
 	}
 	pad := (p.Y.Max - p.Y.Min) / 20
 	p.Y.Min, p.Y.Max = p.Y.Min-pad, p.Y.Max+pad

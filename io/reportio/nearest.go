@@ -12,10 +12,11 @@ import (
 const (
 	// Queries are spread between these ranks, since the very first words are the dull ones.
 	firstRank, lastRank, queries = 100, 3000, 10
-	// candidates is how many of a language's frequent words are searched.
-	candidates = 20000
-	neighbours = 4
+	neighbours                   = 4
 )
+
+// FrequentWords is how many of each language's first words a report looks at.
+const FrequentWords = 20000
 
 // nearestTable shows some words of one language beside their nearest words in each language.
 type nearestTable struct {
@@ -32,7 +33,7 @@ type nearestRow struct {
 func nearestTables(ctx context.Context, s *space.Space) ([]nearestTable, error) {
 	units := make([]kernel.Mat, len(s.Languages))
 	for i, l := range s.Languages {
-		units[i] = space.Unit(s.Matrix(l).Slice(0, min(l.Len(), candidates)))
+		units[i] = space.Unit(s.Matrix(l).Slice(0, min(l.Len(), FrequentWords)))
 	}
 	var tables []nearestTable
 	for from, source := range s.Languages {

@@ -36,6 +36,28 @@ type page struct {
 	Nearest                                 []nearestTable
 }
 
+// Shown names the vectors whose words the page shows, unless it is about one model that it names already.
+func (p page) Shown() string {
+	switch {
+	case p.Manifest != nil:
+	case len(p.CLDC) > 0:
+		return p.CLDC[0].Model
+	case len(p.Words) > 0:
+		return p.Words[0].Model
+	case len(p.Sentences) > 0:
+		return p.Sentences[0].Model
+	}
+	return ""
+}
+
+// caption tells the rows of one model apart, since it may be measured both as given and centred.
+func caption(s evaluation.Subject) string {
+	if s.Centring == string(evaluation.Centred) {
+		return s.Model + " (centred)"
+	}
+	return s.Model
+}
+
 // Render returns the page and its SVG pictures by file name. The page needs none of them to show.
 // manifest and vectors may be nil and results empty; the page then leaves their sections out.
 // Equal arguments give equal bytes.
@@ -80,6 +102,7 @@ var functions = template.FuncMap{
 	"tenths":    func(x float64) string { return fmt.Sprintf("%.1f", x) },
 	"share":     func(x float64) float64 { return 100 * x },
 	"errorRate": func(accuracy float64) float64 { return 100 - accuracy },
+	"caption":   caption,
 	"matrix":    newMatrix,
 }
 

@@ -115,6 +115,17 @@ func TestFilesAreRepeatableAndWellFormed(t *testing.T) {
 	}
 }
 
+func TestCentredRowsAreToldApart(t *testing.T) {
+	results := sampleResults()
+	results.CLDC = append(results.CLDC, results.CLDC[0])
+	results.CLDC[1].Model, results.CLDC[1].Centring = "m", string(evaluation.Centred)
+	for name, content := range render(t, nil, nil, results) {
+		if bytes.Count(content, []byte("(centred)")) == 0 {
+			t.Errorf("%s does not mark the centred vectors", name)
+		}
+	}
+}
+
 func TestNearestWordsAreTranslations(t *testing.T) {
 	s := twinSpace(200, 16)
 	tables, err := nearestTables(t.Context(), s)

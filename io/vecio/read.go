@@ -36,7 +36,13 @@ type Vectors struct {
 }
 
 // Read reads word2vec text, word2vec binary or GloVe, compressed or not. The content tells which.
-func Read(fsys fs.FS, name string) (*Vectors, error) {
+func Read(fsys fs.FS, name string) (*Vectors, error) { return ReadFirst(fsys, name, math.MaxInt) }
+
+// errEnough ends the reading of a file that has more words than were asked for.
+var errEnough = errors.New("enough words")
+
+// ReadFirst is Read for the first so many words, which are the frequent ones.
+func ReadFirst(fsys fs.FS, name string, words int) (*Vectors, error) {
 	file, err := textfile.OpenBytes(fsys, name)
 	if err != nil {
 		return nil, err
@@ -47,13 +53,14 @@ func Read(fsys fs.FS, name string) (*Vectors, error) {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, textfile.Named(name, err)
 	}
-	r := reader{declared: -1}
+	r := reader{declared: -1, wanted: words}
 	if isBinary(start) {
 		err = r.readBinary(in)
 	} else {
 		err = r.readText(in, name)
 	}
 	switch {
+	case errors.Is(err, errEnough):
 	case err != nil:
 		return nil, textfile.Named(name, err)
 	case len(r.Words) < r.declared:
@@ -85,6 +92,7 @@ type reader struct {
 	Vectors
 	// declared is the number of words in the header, or -1 without one.
 	declared int
+	wanted   int
 }
 
 func (r *reader) readText(in io.Reader, name string) error {
@@ -179,6 +187,9 @@ func (r *reader) declare(words, dim int) error {
 
 // nextRow makes room for one more word's vector.
 func (r *reader) nextRow() ([]float32, error) {
+	if len(r.Words) == r.wanted {
+		return nil, errEnough
+	}
 	if len(r.Words) == r.declared {
 		return nil, fmt.Errorf("there are more than the %d words that the header declares", r.declared)
 	}
