@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -52,6 +53,9 @@ the chance that a dictionary would list the entry. The counts are of the trainin
 func (f *glossaryFlags) run(ctx context.Context, a *app, folder string) error {
 	if err := checkShare("min-confidence", f.minConfidence); err != nil {
 		return err
+	}
+	if f.csv && a.json {
+		return errors.New("give --csv or --json, not both")
 	}
 	entries, err := f.entries(ctx, kernel.NewTeam(a.threads), folder)
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -60,7 +61,7 @@ Without WORD it reads a word or short phrase from each line of stdin. A word out
 the vocabulary gets a vector from its character n-grams, if the model has them;
 one without any vector gets a single row with no translation.`,
 		Example: `  twinvec translate m --from en --to fr house water
-  twinvec translate m --from en --to en --metric euclidean january
+  twinvec translate m --from en --to en --metric cosine january
   twinvec translate m --from de --to en --top 1 < words.txt`,
 		Args: positional("MODEL", "[WORD...]"),
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), a, args[0], args[1:]) },
@@ -100,10 +101,10 @@ func (f *translateFlags) run(ctx context.Context, a *app, folder string, words [
 		}
 		return out.flush()
 	}
-	if len(words) > 0 && words[0] != storage.Stdin {
-		err = answer(words)
-	} else {
+	if len(words) == 0 || slices.Equal(words, []string{storage.Stdin}) {
 		err = answerStdin(ctx, f.encoding, answer)
+	} else {
+		err = answer(words)
 	}
 	switch {
 	case err != nil:

@@ -40,6 +40,9 @@ func TestTranslateByEachMetric(t *testing.T) {
 	if got := run(t, "translate", m, "--from=fr", "--to=en", "-k1", "maisons").column(t, "translation"); got != "house" {
 		t.Errorf("a word outside the vocabulary: got %s", got)
 	}
+	if got := run(t, "translate", m, "--from=en", "--to=fr", "-k1", "-", "cat").column(t, "translation"); got != ",chat" {
+		t.Errorf("a dash among words: got %s", got)
+	}
 	others := strings.Split(run(t, "translate", m, "--from=en", "--to=en", "-k1000", "cat").column(t, "translation"), ",")
 	if len(others) != len(testmodel.English)-1 || slices.Contains(others, "cat") {
 		t.Errorf("in its own language: got %v", others)
@@ -90,6 +93,7 @@ func TestGlossary(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 	run(t, "glossary", m, "--from=en", "--to=fr", "--min-confidence=80").fails(t, "from 0 to 1")
+	run(t, "glossary", m, "--from=en", "--to=fr", "--csv", "--json").fails(t, "not both")
 	run(t, "glossary", m, "--from=en", "--to=en").fails(t, "two different languages")
 }
 

@@ -76,7 +76,7 @@ func Normalise(x []float32) float32 {
 }
 
 // Unit returns a copy of m whose rows have unit length. Rows of zeros stay so.
-func Unit(m kernel.Mat) kernel.Mat { return unitIn(make([]float32, m.Rows*m.Cols), m) }
+func Unit(m kernel.Mat) kernel.Mat { return unitIn(kernel.Alloc[float32](m.Rows*m.Cols), m) }
 
 func unitIn(memory []float32, m kernel.Mat) kernel.Mat {
 	unit := kernel.Dense(m.Rows, m.Cols, memory)
