@@ -61,6 +61,8 @@ type contrast struct {
 	words *spectral.Words
 	// rows has each word's own row, and squares its sum for Adagrad.
 	rows, squares model.Table
+	// paces scales each word's steps. It is 1 unless the word comes from an old model.
+	paces model.Table
 	// topics has the weighted sum of each word's passages, and seen the sum of the weights.
 	topics, seen model.Table
 	team         *kernel.Team
@@ -75,6 +77,7 @@ func newModel(spec model.Spec) *contrast {
 		spec: spec, words: words, team: kernel.NewTeam(spec.Threads),
 		rows:    model.NewTable("rows", words.Len(), dim, mergeRows),
 		squares: model.NewTable("squares", words.Len(), 1, optim.Mean),
+		paces:   model.NewTable("paces", words.Len(), 1, optim.Mean),
 		topics:  model.NewTable("topics", words.Len(), dim, optim.Sum),
 		seen:    model.NewTable("seen", words.Len(), 1, optim.Sum),
 	}
@@ -82,6 +85,8 @@ func newModel(spec model.Spec) *contrast {
 	return m
 }
 
-func (m *contrast) Tables() []model.Table { return []model.Table{m.rows, m.squares, m.topics, m.seen} }
+func (m *contrast) Tables() []model.Table {
+	return []model.Table{m.rows, m.squares, m.paces, m.topics, m.seen}
+}
 
 func sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }

@@ -93,8 +93,9 @@ func TestContinuingKeepsOldWordsAndAddsNew(t *testing.T) {
 	first := train(t, specOf(t, pairs, model.Settings{}, 2, oldWords), pairs, nil).Export()
 	pairs = append(pairs, generate(2, 1000, testWords, firstTwo)...)
 	spec, latest := specOf(t, pairs, model.Settings{}, 2, testWords), first
-	for range 10 {
-		latest = train(t, spec, pairs, &latest).Export()
+	latest = train(t, spec, pairs, &latest).Export()
+	if again := train(t, spec, pairs, &latest).Export(); !slices.Equal(again.Space.Languages[0].Vectors, latest.Space.Languages[0].Vectors) {
+		t.Error("continuing on the same corpus moved the vectors")
 	}
 	wantTranslations(t, latest.Space, latest.Space.Languages[0], latest.Space.Languages[1], 0.97)
 	wantTranslations(t, latest.Space, first.Space.Languages[0], latest.Space.Languages[1], 0.97)

@@ -15,7 +15,7 @@ const (
 	startLength, noiseLength = 0.4, 0.05
 	// Adagrad's sums start here, so that a tiny first gradient does not take a whole step.
 	firstSquares = 0.3
-	// A continued model keeps this share of its sums: old words stay put, but night after night can still learn.
+	// A continued model keeps this share of its sums, so that they do not grow without end.
 	keptSquares = 0.1
 	// gramLength is the length of the character n-grams.
 	gramLength = 5
@@ -24,6 +24,7 @@ const (
 func (m *contrast) Init(from model.Origin) {
 	spectral.Signs(m.rows.Data, noiseLength/sqrt(float32(m.rows.Cols)), rand.NewPCG(m.spec.Settings.Seed, 1))
 	copy(m.squares.Data, slices.Repeat([]float32{firstSquares}, m.squares.Rows))
+	copy(m.paces.Data, slices.Repeat([]float32{1}, m.paces.Rows))
 	switch {
 	case from.Old != nil:
 		m.resume(from.Old)
@@ -33,6 +34,8 @@ func (m *contrast) Init(from model.Origin) {
 }
 
 // resume takes over the old model's own rows, not its vectors, so topic and spelling do not pile up.
+// An old word moves only as far as its share of the corpus has changed, since training on the
+// same text night after night would learn it by heart.
 func (m *contrast) resume(old *model.Export) {
 	weights := map[string]model.Table{}
 	for _, table := range old.Weights {
@@ -48,7 +51,9 @@ func (m *contrast) resume(old *model.Export) {
 			if was, ok := language.ID(spelling); ok && int(was) < min(rows.Rows, squares.Rows) {
 				word := int(m.words.First[i]) + id
 				copy(m.rows.Row(word), rows.Row(int(was)))
-				m.squares.Data[word] += squares.Data[was] * keptSquares
+				m.squares.Data[word] += (squares.Data[was] - firstSquares) * keptSquares
+				now, then := v.Docs[id], language.Docs[was]
+				m.paces.Data[word] = min(1, 5*float32(max(now-then, then-now))/float32(max(now, then, 1)))
 			}
 		}
 	}

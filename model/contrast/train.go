@@ -82,7 +82,7 @@ func (m *contrast) Train(ctx context.Context, window model.Window) (loss model.L
 		loss.Add(m.forward(p, m.spec.Corpus.Continued || progress >= alignFrom))
 		rate := float32(settings.Rate * (1 - progress))
 		m.backward(p, func(word int, gradient []float32) {
-			optim.Adagrad(m.rows.Row(word), gradient, &m.squares.Data[word], rate)
+			optim.Adagrad(m.rows.Row(word), gradient, &m.squares.Data[word], rate*m.paces.Data[word])
 		})
 		share := len(window.Pairs)*i/len(steps) - done
 		window.Done(share)

@@ -14,8 +14,8 @@ import (
 
 func init() { beam.RegisterDoFn(&dealFn{}) }
 
-// windowChunks bounds the text that a shard holds, and shuffles, at a time.
-const windowChunks = 128
+// windowPairs bounds the text that a shard holds, and shuffles, at a time.
+const windowPairs = 128_000
 
 // hand is one shard's part in a step.
 type hand struct {
@@ -62,16 +62,23 @@ func (s Step) epoch() int { return s.round() / s.Settings.Rounds }
 
 // windowReader reads chunks a window at a time, and reuses its memory.
 type windowReader struct {
-	buffers [windowChunks][]byte
+	buffers [][]byte
 	pairs   []model.Pair
 }
 
 // each calls visit with each of the n windows of the chunks.
 func (r *windowReader) each(ctx context.Context, fsys fs.FS, chunks []workio.ChunkFile, visit func(pairs []model.Pair, i, n int) error) error {
-	windows := (len(chunks) + windowChunks - 1) / windowChunks
+	total := 0
+	for _, file := range chunks {
+		total += file.Pairs
+	}
+	windows := (total + windowPairs - 1) / windowPairs
 	for window := range windows {
 		r.pairs = r.pairs[:0]
 		for i, file := range part(chunks, window, windows) {
+			if i == len(r.buffers) {
+				r.buffers = append(r.buffers, nil)
+			}
 			chunk, err := workio.ReadChunk(fsys, file.File, &r.buffers[i])
 			if err != nil {
 				return err
