@@ -35,9 +35,6 @@ const (
 // Translator finds the words of one language that are nearest to vectors of
 // another, or of the same. It is safe for concurrent use.
 type Translator struct {
-	// Exhaustive makes CSLS weigh every word, not a shortlist. Its first answer then takes seconds.
-	Exhaustive bool
-
 	space    *Space
 	from, to *Language
 	embedder func() *Embedder
@@ -50,11 +47,7 @@ type Translator struct {
 func (s *Space) NewTranslator(from, to *Language) *Translator {
 	t := &Translator{space: s, from: from, to: to, hubness: make([]atomic.Uint32, to.Len())}
 	t.embedder = sync.OnceValue(func() *Embedder { return s.NewEmbedder(from) })
-	t.reverse = sync.OnceValue(func() *Translator {
-		back := s.NewTranslator(to, from)
-		back.Exhaustive = t.Exhaustive
-		return back
-	})
+	t.reverse = sync.OnceValue(func() *Translator { return s.NewTranslator(to, from) })
 	return t
 }
 
@@ -107,9 +100,6 @@ func (t *Translator) byDistance(ctx context.Context, team *kernel.Team, queries 
 }
 
 func (t *Translator) byCSLS(ctx context.Context, team *kernel.Team, queries kernel.Mat, k int) (Neighbours, error) {
-	if t.Exhaustive {
-		return t.byExhaustiveCSLS(ctx, team, queries, k)
-	}
 	found, err := searchUnit(ctx, team, queries, t.space.Matrix(t.to), nil, k+shortlist)
 	if err != nil {
 		return found, err
@@ -130,34 +120,6 @@ func (t *Translator) byCSLS(ctx context.Context, team *kernel.Team, queries kern
 			hits[n].Score = 2*hit.Score - t.hubnessOf(hit.Index) - own
 		}
 		slices.SortFunc(hits, func(a, b Hit) int { return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Index, b.Index)) })
-	}
-	return found, nil
-}
-
-func (t *Translator) byExhaustiveCSLS(ctx context.Context, team *kernel.Team, queries kernel.Mat, k int) (Neighbours, error) {
-	all := make([]int32, t.to.Len())
-	for id := range all {
-		all[id] = int32(id)
-	}
-	if err := t.learnHubness(ctx, team, all); err != nil {
-		return Neighbours{}, err
-	}
-	around, err := searchUnit(ctx, team, queries, t.space.Matrix(t.to), nil, HubNeighbours)
-	if err != nil {
-		return around, err
-	}
-	bias := make([]float32, len(all))
-	for _, id := range all {
-		bias[id] = -t.hubnessOf(id) / 2
-	}
-	found, err := searchUnit(ctx, team, queries, t.space.Matrix(t.to), bias, k)
-	if err != nil {
-		return found, err
-	}
-	for i, own := range around.Means() {
-		for n, hit := range found.Of(i) {
-			found.Of(i)[n].Score = 2*hit.Score - own
-		}
 	}
 	return found, nil
 }

@@ -105,22 +105,19 @@ func TestNearestFollowsEachMetricsDefinition(t *testing.T) {
 	rawA, rawB := s.Matrix(s.Languages[0]), s.Matrix(s.Languages[1])
 	a, b := Unit(rawA), Unit(rawB)
 	for _, c := range []struct {
-		metric     Metric
-		exhaustive bool
-		sign       float32
-		score      func(i, j int) float32
+		metric Metric
+		sign   float32
+		score  func(i, j int) float32
 	}{
-		{Cosine, false, 1, func(i, j int) float32 { return kernel.Dot(a.Row(i), b.Row(j)) }},
-		{CSLS, false, 1, plainCSLS(a, b)},
-		{CSLS, true, 1, plainCSLS(a, b)},
-		{Euclidean, false, -1, func(i, j int) float32 {
+		{Cosine, 1, func(i, j int) float32 { return kernel.Dot(a.Row(i), b.Row(j)) }},
+		{CSLS, 1, plainCSLS(a, b)},
+		{Euclidean, -1, func(i, j int) float32 {
 			difference := slices.Clone(rawA.Row(i))
 			kernel.Axpy(difference, -1, rawB.Row(j))
 			return -Normalise(difference)
 		}},
 	} {
 		translator := s.NewTranslator(s.Languages[0], s.Languages[1])
-		translator.Exhaustive = c.exhaustive
 		got, err := translator.Nearest(t.Context(), kernel.NewTeam(2), rawA, c.metric, 2)
 		if err != nil {
 			t.Fatal(err)
