@@ -112,7 +112,7 @@ func drawCharts(charts []chart) (pictures []picture, err error) {
 }
 
 func (c chart) draw() (picture, error) {
-	const width, height, margin = 390, 240, 8
+	const width, plotHeight, margin = 390, 230, 8
 	p, legend := c.emptyPlot(), plot.NewLegend()
 	legend.TextStyle, legend.Top, legend.Left, legend.Padding = textStyle(9, ink), true, true, 3
 	for _, s := range c.series {
@@ -127,12 +127,12 @@ func (c chart) draw() (picture, error) {
 	pad := (p.Y.Max - p.Y.Min) / 20
 	p.Y.Min, p.Y.Max = p.Y.Min-pad, p.Y.Max+pad
 
-	canvas := vgsvg.New(width, height)
+	// The legend stands below the plot, where it hides no point and long names take none of its width.
+	legendHeight := legend.Rectangle(draw.Canvas{}).Size().Y + margin
+	canvas := vgsvg.New(width, plotHeight+legendHeight)
 	area := draw.Crop(draw.New(canvas), margin, -margin, margin, -margin)
-	// The legend stands beside the plot, where it hides no point.
-	legendWidth := min(legend.Rectangle(area).Size().X, width/2)
-	p.Draw(draw.Crop(area, 0, -legendWidth-margin, 0, 0))
-	legend.Draw(draw.Crop(area, area.Size().X-legendWidth, 0, 0, -3*margin))
+	p.Draw(draw.Crop(area, 0, 0, legendHeight, 0))
+	legend.Draw(draw.Crop(area, 5*margin, 0, 0, legendHeight-margin-area.Size().Y))
 	return newPicture(c.name, canvas)
 }
 
