@@ -61,7 +61,7 @@ Without WORD it reads a word or short phrase from each line of stdin. A word out
 the vocabulary gets a vector from its character n-grams, if the model has them;
 one without any vector gets a single row with no translation.`,
 		Example: `  twinvec translate m --from en --to fr house water
-  twinvec translate m --from en --to en --metric cosine january
+  twinvec translate m --from en --to en --metric cosine water
   twinvec translate m --from de --to en --top 1 < words.txt`,
 		Args: positional("MODEL", "[WORD...]"),
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), a, args[0], args[1:]) },
