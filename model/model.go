@@ -39,7 +39,7 @@ type Table struct {
 
 // NewTable returns a table of zeros.
 func NewTable(name string, rows, cols int, merge optim.Rule) Table {
-	return Table{Name: name, Rows: rows, Cols: cols, Data: kernel.Alloc[float32](rows*cols), Merge: merge}
+	return Table{Name: name, Rows: rows, Cols: cols, Data: kernel.Alloc[float32](rows * cols), Merge: merge}
 }
 
 // Row returns a view of row i.
