@@ -54,7 +54,7 @@ func start(spec model.Spec) model.Starter {
 	if spec.Settings.Preset == model.PaperPreset {
 		return nil
 	}
-	return spectral.New(spec, spectral.Params{Dim: spec.Settings.Dim, Passes: 3, Context: 1})
+	return spectral.New(spec, spectral.Params{Dim: spec.Settings.Dim, Passes: 3})
 }
 
 // nodePace lets the decoders, whose input is bounded, learn faster than the words.

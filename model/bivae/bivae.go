@@ -53,7 +53,7 @@ func start(spec model.Spec) model.Starter {
 	if spec.Settings.Preset == model.PaperPreset {
 		return nil
 	}
-	return spectral.New(spec, spectral.Params{Dim: spec.Settings.Dim, Passes: 6, Context: 1})
+	return spectral.New(spec, spectral.Params{Dim: spec.Settings.Dim, Passes: 6})
 }
 
 // sizes are the model's dimensions.

@@ -33,7 +33,7 @@ var Definition = model.Definition{
 	Defaults: defaults,
 	New:      func(spec model.Spec) (model.Model, error) { return newModel(spec), nil },
 	Start: func(spec model.Spec) model.Starter {
-		return spectral.New(spec, spectral.Params{Dim: spec.Settings.Dim, Passes: 3, Context: 1})
+		return spectral.New(spec, spectral.Params{Dim: spec.Settings.Dim, Passes: 3})
 	},
 }
 
@@ -44,7 +44,7 @@ func defaults(given model.Settings, corpus model.Corpus) model.Settings {
 		epochs /= 2
 	}
 	s := model.Settings{Dim: 384, Epochs: int(math.Round(epochs)), Batch: 128, Rate: 0.3}
-	// A round moves the whole state, which costs about as much as training on 20,000 pairs.
+	// A round moves the whole state, so it should train on many pairs.
 	s.Rounds = int(min(1+corpus.Pairs/1_000_000, 8))
 	if given.Shards > 1 && cmp.Or(given.Epochs, s.Epochs) == 1 {
 		s.Rounds = max(s.Rounds, 2)

@@ -5,6 +5,9 @@
 //
 // The vectors come from subspace iteration. Each pass is a sum over pairs, so
 // sharding loses nothing.
+//
+// The package also holds what it shares with the models: one numbering of all
+// words, and the ways to drop repeats and to find passages.
 package spectral
 
 import (
@@ -24,8 +27,6 @@ type Params struct {
 	Dim int
 	// Passes is the number of passes over the corpus.
 	Passes int
-	// Context is how many neighbouring pairs make one row. More than 1 brings out topics.
-	Context int
 }
 
 // New returns a Starter. Vectors turns the sums of its last pass into start vectors.
@@ -53,7 +54,7 @@ type starter struct {
 func (s starter) Passes() int { return s.params.Passes }
 
 func (s starter) Pass(_ int, previous []model.Table) model.Pass {
-	p := &pass{Words: NewWords(s.spec.Vocabularies), context: s.params.Context}
+	p := &pass{Words: NewWords(s.spec.Vocabularies)}
 	p.sums = model.NewTable("spectral", p.Len(), s.params.Dim, optim.Sum)
 	p.spreader = sparse.Spreader{Team: kernel.NewTeam(s.spec.Threads), Sums: kernel.Dense(p.Len(), s.params.Dim, p.sums.Data)}
 	p.columns = make([]float32, p.Len())
@@ -85,7 +86,6 @@ func Signs(x []float32, size float32, random *rand.PCG) {
 // pass adds up XᵀX times the previous pass's basis, where X is the tf-idf matrix.
 type pass struct {
 	*Words
-	context  int
 	columns  []float32
 	sums     model.Table
 	spreader sparse.Spreader
@@ -100,11 +100,9 @@ func (p *pass) Sums() []model.Table { return []model.Table{p.sums} }
 func (p *pass) Add(pairs []model.Pair) {
 	blocks := slices.Collect(slices.Chunk(Distinct(p.spreader.Team, pairs), BlockPairs))
 	p.spreader.Add(len(blocks), func(block int, rows *sparse.Matrix) {
-		for passage := range p.Passages(blocks[block], p.context) {
-			if !passage[0].Mono() {
-				for _, pair := range passage {
-					p.addPair(rows, pair)
-				}
+		for _, pair := range blocks[block] {
+			if !pair.Mono() {
+				p.addPair(rows, pair)
 				rows.EndRow()
 			}
 		}

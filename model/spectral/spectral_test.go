@@ -34,7 +34,7 @@ func corpus(n int) (model.Spec, []model.Pair) {
 }
 
 func start(spec model.Spec, shards ...[]model.Pair) kernel.Mat {
-	starter := New(spec, Params{Dim: 24, Passes: 3, Context: 1})
+	starter := New(spec, Params{Dim: 24, Passes: 3})
 	var sums []model.Table
 	for n := range starter.Passes() {
 		pass := starter.Pass(n, sums)
