@@ -21,7 +21,7 @@ func (m *bae) newParameter(name string, rows, cols int) *parameter {
 	if !m.paper {
 		// Adagrad's sum. A row that all shards changed moves by at most twice their mean, since more overshoots.
 		shards := float64(max(m.spec.Settings.Shards, 4))
-		stateCols, rule = 1, optim.Rule{Gain: 1, Power: float32(1 - 1/math.Log2(shards))}
+		stateCols, rule = 1, optim.Rule{Power: float32(1 - 1/math.Log2(shards))}
 	}
 	return &parameter{model.NewTable(name, rows, cols, rule), model.NewTable(name+".optimiser", rows, stateCols, optim.Mean), 1}
 }

@@ -42,13 +42,13 @@ func (m *contrast) align(r *result, a *aligner, p *plan, sentences [2]int) {
 		if len(side.words) == 0 {
 			return
 		}
-		reshape(&side.units, len(side.words), m.rows.Cols)
+		side.units.Reshape(len(side.words), m.rows.Cols)
 		for j, word := range side.words {
 			kernel.Scale(side.units.Row(j), 1/m.lengths[word], m.vectors.Row(int(word)))
 		}
 	}
 	x, y := &a.sides[0], &a.sides[1]
-	scores := reshape(&a.scores, len(x.words), len(y.words))
+	scores := a.scores.Reshape(len(x.words), len(y.words))
 	kernel.Mul(scores, x.units, y.units, kernel.TransB)
 	for i, place := range x.places {
 		x.best[i] = kernel.Match(scores.Row(i), y.best, y.places, place)

@@ -54,7 +54,7 @@ func defaults(given model.Settings, corpus model.Corpus) model.Settings {
 
 // mergeRows lies between the mean of the shards' changes, which learns too little,
 // and their sum, which overshoots for frequent words.
-var mergeRows = optim.Rule{Gain: 1, Power: 0.75}
+var mergeRows = optim.Rule{Power: 0.75}
 
 type contrast struct {
 	spec  model.Spec

@@ -23,7 +23,7 @@ func (s *softmax) contrast(gradients, sentences kernel.Mat, scale float32) float
 		s.lengths[i] = sparse.Length(sentences.Row(i))
 		kernel.Scale(sentences.Row(i), 1/s.lengths[i], sentences.Row(i))
 	}
-	a, b, logits := sentences.Slice(0, n), sentences.Slice(n, 2*n), reshape(&s.logits, n, n)
+	a, b, logits := sentences.Slice(0, n), sentences.Slice(n, 2*n), s.logits.Reshape(n, n)
 	kernel.Mul(logits, a, b, kernel.TransB)
 
 	// Cosines are bounded, so one exponential serves both directions.

@@ -47,11 +47,6 @@ type scratch struct {
 	aligner
 }
 
-func reshape(m *kernel.Mat, rows, cols int) kernel.Mat {
-	*m = kernel.Dense(rows, cols, sparse.Resize(m.Data, rows*cols))
-	return *m
-}
-
 // each calls do for every i below n, on all threads.
 func (m *contrast) each(n int, do func(i int, s *scratch)) {
 	const size = 128
@@ -107,8 +102,8 @@ func (m *contrast) Evaluate(pairs []model.Pair) (loss model.Loss) {
 // forward returns the plan's loss, and leaves the sentences' gradients and the words' links for backward.
 func (m *contrast) forward(p *plan, align bool) model.Loss {
 	dim, scale, alignment := m.rows.Cols, m.option("scale"), m.spec.Settings.Options["alignment"]
-	reshape(&m.vectors, len(p.words), dim)
-	reshape(&m.sentenceGradients, p.bags.Rows(), dim)
+	m.vectors.Reshape(len(p.words), dim)
+	m.sentenceGradients.Reshape(p.bags.Rows(), dim)
 	m.lengths = sparse.Resize(m.lengths, len(p.words))
 	m.each(len(p.words), func(i int, _ *scratch) {
 		kernel.Prefetch(m.rows.Row(int(p.words[min(i+ahead, len(p.words)-1)])))
@@ -120,7 +115,7 @@ func (m *contrast) forward(p *plan, align bool) model.Loss {
 	m.team.Run(len(m.results), func(b, thread int) {
 		s, r := &m.scratch[thread], result{links: m.results[b].links[:0]}
 		first, pairs := p.first[b], (p.first[b+1]-p.first[b])/2
-		sentences := reshape(&s.sentences, 2*pairs, dim)
+		sentences := s.sentences.Reshape(2*pairs, dim)
 		for i := range pairs {
 			for _, sentence := range [2]int{i, pairs + i} {
 				clear(sentences.Row(sentence))
@@ -148,7 +143,7 @@ func (m *contrast) backward(p *plan, apply func(word int, gradient []float32)) {
 	alignment := m.option("alignment")
 	m.each(len(p.words), func(i int, s *scratch) {
 		kernel.Prefetch(m.rows.Row(int(p.words[min(i+ahead, len(p.words)-1)])))
-		gradient := reshape(&s.gradient, 1, m.rows.Cols).Data
+		gradient := s.gradient.Reshape(1, m.rows.Cols).Data
 		clear(gradient)
 		m.alignBackward(gradient, i, alignment)
 		p.uses.AddProduct(gradient, i, m.sentenceGradients.Data)

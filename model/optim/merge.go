@@ -7,18 +7,14 @@ import (
 )
 
 // Rule says how the changes that shards made to a row in one round become one change:
-// Gain times their sum, over the number of shards that touched the row to the Power.
-type Rule struct {
-	Gain, Power float32
-	// Momentum is Nesterov momentum between rounds.
-	Momentum float32
-}
+// their sum, over the number of shards that touched the row to the Power.
+type Rule struct{ Power float32 }
 
 var (
 	// Sum adds the shards' changes.
-	Sum = Rule{Gain: 1}
+	Sum = Rule{Power: 0}
 	// Mean averages the changes of the shards that touched the row.
-	Mean = Rule{Gain: 1, Power: 1}
+	Mean = Rule{Power: 1}
 )
 
 // Change is what one shard did to a block of a table: the rows it touched, rising, and their differences.
@@ -28,12 +24,11 @@ type Change struct {
 }
 
 // Merge applies the shards' changes, in the order given, to a block of rows.
-// velocity is as large as the block, or nil for a rule without momentum.
-func (r Rule) Merge(block, velocity []float32, cols int, changes []Change) {
+func (r Rule) Merge(block []float32, cols int, changes []Change) {
 	next, sum := make([]int, len(changes)), make([]float32, cols)
 	scales := make([]float32, len(changes)+1)
 	for touched := range scales {
-		scales[touched] = r.Gain / float32(math.Pow(float64(max(touched, 1)), float64(r.Power)))
+		scales[touched] = 1 / float32(math.Pow(float64(max(touched, 1)), float64(r.Power)))
 	}
 	for row := range len(block) / cols {
 		clear(sum)
@@ -45,13 +40,6 @@ func (r Rule) Merge(block, velocity []float32, cols int, changes []Change) {
 				touched++
 			}
 		}
-		values := block[row*cols : (row+1)*cols]
-		kernel.Axpy(values, scales[touched], sum)
-		if velocity != nil {
-			speed := velocity[row*cols : (row+1)*cols]
-			kernel.Scale(speed, r.Momentum, speed)
-			kernel.Axpy(speed, scales[touched], sum)
-			kernel.Axpy(values, r.Momentum, speed)
-		}
+		kernel.Axpy(block[row*cols:(row+1)*cols], scales[touched], sum)
 	}
 }

@@ -54,10 +54,10 @@ type Best struct {
 	Loss        float64
 }
 
-// Block refers to a block of the tables, and to its momentum between rounds if it has any.
+// Block refers to a block of the tables.
 type Block struct {
-	Index            int
-	Values, Velocity checked.File
+	Index  int
+	Values checked.File
 }
 
 func (p Params) checkpointName(step int) string {

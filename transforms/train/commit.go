@@ -47,7 +47,8 @@ func (fn *commitFn) advance(c *Checkpoint, blocks []Block, shards []report) erro
 	if len(shards) != fn.shards() || len(blocks) != shards[0].Layout.Blocks() {
 		return fmt.Errorf("the runner delivered %d shards and %d blocks for step %d, which is not each of them once", len(shards), len(blocks), fn.Number)
 	}
-	c.Moved = int64(len(shards)) * c.size()
+	before := c.size()
+	c.Moved = int64(len(shards)) * before
 	c.Step, c.State = fn.Number, State{shards[0].Layout, blocks}
 	for _, shard := range shards {
 		c.Loss.Add(shard.Loss)
@@ -58,9 +59,7 @@ func (fn *commitFn) advance(c *Checkpoint, blocks []Block, shards []report) erro
 		}
 	}
 	if len(shards) > 1 {
-		for _, block := range blocks {
-			c.Moved += 2 * (block.Values.Size + block.Velocity.Size)
-		}
+		c.Moved += before + c.size()
 	}
 	return nil
 }

@@ -19,8 +19,8 @@ func init() { beam.RegisterDoFn(&mergeFn{}) }
 type mergeFn struct {
 	Step
 	// Memory that is reused from block to block.
-	values, velocity []byte
-	shards           [][]byte
+	values []byte
+	shards [][]byte
 }
 
 func (fn *mergeFn) ProcessElement(ctx context.Context, index int, group func(*change) bool, emit func(Block)) error {
@@ -56,36 +56,23 @@ func (fn *mergeFn) merge(ctx context.Context, index int, old Block, changes []ch
 	if err != nil {
 		return merged, err
 	}
-	values, velocity := make(workio.Block, len(layout)), make(workio.Block, len(layout))
+	values := make(workio.Block, len(layout))
 	if old.Values.Name != "" {
-		values, err = layout.ReadBlock(folder, old.Values, &fn.values)
-	}
-	if err == nil && old.Velocity.Name != "" {
-		velocity, err = layout.ReadBlock(folder, old.Velocity, &fn.velocity)
-	}
-	if err != nil {
-		return merged, err
+		if values, err = layout.ReadBlock(folder, old.Values, &fn.values); err != nil {
+			return merged, err
+		}
 	}
 	team.Run(len(layout), func(i, _ int) {
 		var ofTable []optim.Change
 		for _, shard := range byShard {
 			ofTable = append(ofTable, shard[i])
 		}
-		from, to := layout.Span(i, index)
-		if len(values[i]) == 0 {
+		if from, to := layout.Span(i, index); len(values[i]) == 0 {
 			values[i] = make([]float32, to-from)
 		}
-		if layout[i].Merge.Momentum == 0 {
-			velocity[i] = nil
-		} else if len(velocity[i]) == 0 {
-			velocity[i] = make([]float32, to-from)
-		}
-		layout[i].Merge.Merge(values[i], velocity[i], layout[i].Cols, ofTable)
+		layout[i].Merge.Merge(values[i], layout[i].Cols, ofTable)
 	})
 	merged.Index = index
-	if merged.Values, err = values.Write(folder, fn.file("%d.block", index)); err != nil {
-		return merged, err
-	}
-	merged.Velocity, err = velocity.Write(folder, fn.file("%d.velocity", index))
+	merged.Values, err = values.Write(folder, fn.file("%d.block", index))
 	return merged, err
 }
