@@ -27,6 +27,11 @@ def repeated(bench: Bench, source: Path, times: int) -> Path:
     return target
 
 
+def first_lines(path: Path, count: int) -> Path:
+    path.write_bytes(b"\n".join(path.read_bytes().split(b"\n")[:count]))
+    return path
+
+
 def commands(bench: Bench) -> None:
     """Each command on a model of part-03, at the usual size and ten times that."""
     bench.train(*bench.europarl(3))
@@ -44,7 +49,7 @@ def commands(bench: Bench) -> None:
     for times in (1, 10):
         documents = repeated(bench, topics / "fr.test.tsv", 50 * times)
         pairs = [repeated(bench, retrieval / f"en-fr.{lang}", 20 * times) for lang in ("en", "fr")]
-        sides = [f"{lang}={repeated(bench, retrieval / f'en-fr.{lang}', 4 * times)}" for lang in ("en", "fr")]
+        sides = [f"{path.suffix[1:]}={first_lines(path, 10_000 * times)}" for path in bench.plain(bench.europarl(2))]
         sized: dict[str, tuple[int, list[object]]] = {
             "predict": (45_000, ["predict", model, documents, "--lang", "fr"]),
             "predict on prism": (45_000, ["predict", model, documents, "--lang", "fr", "--runner", "prism"]),
