@@ -168,6 +168,20 @@ func TestIDFFileAndWordListLimitTheWords(t *testing.T) {
 	}
 }
 
+func TestAWordTakesTheLowestIDFOfTheEntriesThatItStandsFor(t *testing.T) {
+	table := map[string]float32{"Haus": 2, "haus": 9, "1996": 1, "0000": 8, "tax": 3}
+	for vocabulary, want := range map[string][]float32{
+		"haus 0000 tax":           {2, 1, 3},
+		"Haus haus 0000 Tax":      {2, 9, 1, 3},
+		"Haus haus 0000 1996 war": {2, 9, 8, 1, 0},
+	} {
+		s := spaceOf(1, language("de", strings.Fields(vocabulary), nil))
+		if got, _ := newLexicon(s, s.Languages[0]).lookUp(table); !slices.Equal(got, want) {
+			t.Errorf("with %q: %v, want %v", vocabulary, got, want)
+		}
+	}
+}
+
 func TestWordsAndSentences(t *testing.T) {
 	word := newsfixture.Word
 	dictionary := Dictionary{"d", "en", "de", [][2]string{

@@ -96,17 +96,23 @@ func (l *lexicon) encodeAll(team *kernel.Team, n int, textAt func(int) string, l
 // lookUp gives each word its value in a table. A word that stands for several
 // entries, as 0000 does for the years, gets the lowest of their values.
 func (l *lexicon) lookUp(table map[string]float32) (values []float32, listed []bool) {
+	values, listed = make([]float32, l.Len()), make([]bool, l.Len())
 	folded := map[string]float32{}
 	for entry, value := range table {
+		if e := l.encode(entry); e.tokens == 1 && len(e.ids) == 1 {
+			if id := e.ids[0]; !listed[id] || value < values[id] {
+				values[id], listed[id] = value, true
+			}
+		}
 		if words := l.space.Tokeniser.Words(entry); len(words) == 1 {
 			if least, ok := folded[words[0]]; !ok || value < least {
 				folded[words[0]] = value
 			}
 		}
 	}
-	values, listed = make([]float32, l.Len()), make([]bool, l.Len())
+	// Another tool's word may be in the table only in another letter case.
 	for id, word := range l.Words {
-		if values[id], listed[id] = table[word]; !listed[id] {
+		if !listed[id] {
 			values[id], listed[id] = folded[lower(word)]
 		}
 	}
