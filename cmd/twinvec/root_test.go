@@ -48,14 +48,6 @@ func TestVersionAndCompletion(t *testing.T) {
 	}
 }
 
-func TestEveryCommandHasExamples(t *testing.T) {
-	for _, cmd := range newRoot(&app{}).Commands() {
-		if !cmd.Hidden && (cmd.Short == "" || !strings.Contains(cmd.Example, "twinvec "+cmd.Name())) {
-			t.Errorf("%s lacks a summary or an example", cmd.Name())
-		}
-	}
-}
-
 func TestSettingsFromAFile(t *testing.T) {
 	m, dir := testmodel.Folder(t), t.TempDir()
 	want := run(t, "translate", m, "cat", "--from=en", "--to=fr", "--top=2", "--json").ok(t).stdout

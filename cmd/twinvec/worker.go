@@ -16,7 +16,7 @@ func workerCommand(a *app) *cobra.Command {
 		Long: `Run this beside each Flink task manager. It starts a worker process whenever
 Flink asks for one, until it is interrupted. It listens on loopback only.`,
 		Example: `  twinvec worker
-  twinvec train ... --runner flink --endpoint HOST:PORT --worker-pool localhost:50000`,
+  twinvec train corpora/ --out m --runner flink --endpoint HOST:PORT --worker-pool localhost:50000`,
 		Args: positional(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			pool, err := runners.StartPool(port, a.log())
