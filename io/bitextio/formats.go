@@ -91,7 +91,7 @@ func formatByContent(fsys fs.FS, name, encoding string) (string, error) {
 		}
 	}
 	const tarMagicAt = 257
-	if strings.HasPrefix(start, "PK\x03\x04") || strings.HasPrefix(start[min(len(start), tarMagicAt):], "ustar") {
+	if strings.HasPrefix(start, textfile.ZipMagic) || strings.HasPrefix(start[min(len(start), tarMagicAt):], "ustar") {
 		return archive, err
 	}
 	return lines, err

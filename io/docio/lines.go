@@ -13,7 +13,7 @@ import (
 
 // isProse reports whether a file whose name does not tell its format only looks like a table.
 func isProse(table *tableio.Reader, o Options) bool {
-	if table.Format == tableio.JSONL || table.Format == tableio.Text {
+	if table.Format != tableio.CSV && table.Format != tableio.TSV {
 		return false
 	}
 	sample, _ := table.Sample()

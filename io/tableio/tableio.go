@@ -6,6 +6,7 @@
 package tableio
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"io"
@@ -78,23 +79,43 @@ func Open(fsys fs.FS, name string, o Options) (*Reader, error) {
 		r.Format = FormatOf(name)
 	}
 	switch ext := textfile.Ext(name); {
-	case r.Format == XLSX:
-		if err := r.openWorkbook(fsys, o.Sheet); err != nil {
-			return nil, err
-		}
-		return r, nil
 	case r.Format == "" && slices.Contains([]string{".xls", ".ods", ".numbers"}, ext):
 		return nil, textfile.Errorf(name, 0, "%s workbooks cannot be read; save it as .xlsx or CSV", ext)
-	case !slices.Contains([]Format{"", CSV, TSV, JSONL, Text}, r.Format):
+	case !slices.Contains([]Format{"", CSV, TSV, XLSX, JSONL, Text}, r.Format):
 		return nil, textfile.Errorf(name, 0, "unknown format %q; the formats are csv, tsv, xlsx, jsonl and text", r.Format)
 	}
-	text, err := textfile.Open(fsys, name, o.Encoding)
+	file, err := textfile.OpenBytes(fsys, name)
 	if err != nil {
 		return nil, err
 	}
-	lines := textfile.NewScanner(text, name)
-	r.close = text.Close
-	r.in = &lookahead{name: name, next: func() (unit, error) {
+	content := bufio.NewReader(file)
+	start, err := content.Peek(len(textfile.ZipMagic))
+	switch {
+	case err != nil && !errors.Is(err, io.EOF):
+	case r.Format == XLSX || o.Format == "" && string(start) == textfile.ZipMagic: // a pipe has no name to tell
+		defer func() { _ = file.Close() }()
+		r.Format = XLSX
+		if err := r.openWorkbook(content, o.Sheet); err != nil {
+			return nil, err
+		}
+		return r, nil
+	default:
+		r.close, err = file.Close, r.openText(content, o)
+	}
+	if err != nil {
+		_ = file.Close()
+		return nil, err
+	}
+	return r, nil
+}
+
+func (r *Reader) openText(content io.Reader, o Options) error {
+	text, err := textfile.Decode(content, r.Name, o.Encoding)
+	if err != nil {
+		return err
+	}
+	lines := textfile.NewScanner(text, r.Name)
+	r.in = &lookahead{name: r.Name, next: func() (unit, error) {
 		if lines.Scan() {
 			return unit{line: lines.Line(), text: string(lines.Bytes())}, nil
 		} else if err := lines.Err(); err != nil {
@@ -102,11 +123,7 @@ func Open(fsys fs.FS, name string, o Options) (*Reader, error) {
 		}
 		return unit{}, io.EOF
 	}}
-	if err := r.chooseParser(o); err != nil {
-		_ = text.Close()
-		return nil, err
-	}
-	return r, nil
+	return r.chooseParser(o)
 }
 
 func (r *Reader) chooseParser(o Options) error {

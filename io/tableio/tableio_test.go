@@ -113,6 +113,17 @@ func TestWorkbook(t *testing.T) {
 	}
 }
 
+func TestZipThatIsNoWorkbook(t *testing.T) {
+	var file bytes.Buffer
+	archive := zip.NewWriter(&file)
+	if _, err := archive.Create("a.txt"); err != nil || archive.Close() != nil {
+		t.Fatal(err)
+	}
+	if _, err := readAll("-", file.String(), Options{}); err == nil || !strings.Contains(err.Error(), "no .xlsx workbook") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestWorkbookThatUnpacksTooFar(t *testing.T) {
 	var file bytes.Buffer
 	archive := zip.NewWriter(&file)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"slices"
 	"strings"
 
@@ -17,12 +16,7 @@ import (
 // MaxWorkbook is the limit in bytes on a workbook's file. It may unpack as far as any archive.
 const MaxWorkbook = 512 << 20
 
-func (r *Reader) openWorkbook(fsys fs.FS, sheet string) error {
-	file, err := textfile.OpenBytes(fsys, r.Name)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = file.Close() }()
+func (r *Reader) openWorkbook(file io.Reader, sheet string) error {
 	packed, err := io.ReadAll(io.LimitReader(file, MaxWorkbook+1))
 	if err != nil {
 		return err
@@ -31,7 +25,9 @@ func (r *Reader) openWorkbook(fsys fs.FS, sheet string) error {
 	}
 	limit := textfile.FreeBytes + textfile.MaxExpansion*int64(len(packed))
 	book, err := excelize.OpenReader(bytes.NewReader(packed), excelize.Options{UnzipSizeLimit: limit})
-	if err != nil {
+	if errors.Is(err, io.EOF) {
+		return textfile.Errorf(r.Name, 0, "this zip archive is no .xlsx workbook; unpack it, or save it as .xlsx or CSV")
+	} else if err != nil {
 		return textfile.Errorf(r.Name, 0, "cannot read this workbook: %w", err)
 	}
 	var rows *excelize.Rows

@@ -58,7 +58,7 @@ func Walk(fsys fs.FS, name string, visit func(Member) error) error {
 		return visit(Member{Path: member, Name: name + "/" + member, content: content, limit: limit})
 	}
 	walk := walkTar
-	if magic := make([]byte, 4); Ext(name) == ".zip" || readsAt(file, magic) && string(magic) == "PK\x03\x04" {
+	if magic := make([]byte, 4); Ext(name) == ".zip" || readsAt(file, magic) && string(magic) == ZipMagic {
 		walk = walkZip
 	}
 	if err := walk(file, name, limit, each); !errors.Is(err, fs.SkipAll) {

@@ -26,9 +26,29 @@ func Decode(r io.Reader, name, encoding string) (io.Reader, error) {
 		}
 	}
 	return &validText{
-		source: withLineFeeds(transform.NewReader(r, unreplaced{unicode.BOMOverride(decoder)})),
+		source: withLineFeeds(transform.NewReader(refuseBinary(r, name), unreplaced{unicode.BOMOverride(decoder)})),
 		name:   name, line: 1, buffer: make([]byte, 0, 4<<10),
 	}, nil
+}
+
+// ZipMagic starts a zip archive, and so a workbook.
+const ZipMagic = "PK\x03\x04"
+
+// refuseBinary names the files that are often taken for text, and that no encoding would help.
+func refuseBinary(r io.Reader, name string) io.Reader {
+	first := true
+	return readerFunc(func(p []byte) (int, error) {
+		n, err := r.Read(p)
+		switch {
+		case !first:
+		case bytes.HasPrefix(p[:n], []byte(ZipMagic)):
+			return 0, Errorf(name, 0, "this is a workbook or another zip archive, not text")
+		case bytes.HasPrefix(p[:n], []byte("\xD0\xCF\x11\xE0")):
+			return 0, Errorf(name, 0, "this is an old or encrypted Office file; save it as .xlsx or CSV, without a password")
+		}
+		first = false
+		return n, err
+	})
 }
 
 // unreplaced makes invalid the U+FFFD that x/text's decoders put for bad bytes, so that validText reports them.
