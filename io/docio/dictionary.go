@@ -15,42 +15,32 @@ type Entry struct{ Source, Target string }
 
 // ReadDictionary reads word pairs from one language to another: a table of two
 // columns, or lines of two words with a space between them as in MUSE. A header
-// that names the two languages, or source and target, chooses the columns.
+// that names the two languages, or source and target, chooses the columns,
+// and the rows above it are titles.
 func ReadDictionary(fsys fs.FS, name, from, to string, o tableio.Options) ([]Entry, error) {
 	table, err := tableio.Open(fsys, name, o)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = table.Close() }()
-	cellsOf := func(row tableio.Row) []string {
-		if len(row.Cells) == 1 {
-			return strings.FieldsFunc(row.Cells[0], func(r rune) bool { return r == ' ' || r == '\t' })
-		}
-		return row.Cells
-	}
-	source, target, skip := 0, 1, 0
 	sample, _ := table.Sample() // the rows below meet the same fault
-	headers := append([]tableio.Row{{Cells: table.Keys}}, sample...)
-	for _, row := range headers {
-		if s, t := languageColumn(cellsOf(row), from, "source", "src", "word"), languageColumn(cellsOf(row), to, "target", "tgt", "translation"); s >= 0 && t >= 0 && s != t {
-			source, target, skip = s, t, row.Line
-			break
-		}
-		if tableio.Filled(cellsOf(row)) == 2 && (len(row.Cells) > 1 || table.Format == tableio.Text) {
-			break
-		}
+	d := dictionaryLayout{target: 1, spaced: usuallyFilled(sample) == 1}
+	if table.Keys != nil {
+		d.findHeader([]tableio.Row{{Cells: table.Keys}}, from, to)
+	} else {
+		d.findHeader(sample, from, to)
 	}
 	var entries []Entry
 	for row, err := range table.All() {
 		if err != nil {
 			return nil, err
 		}
-		if row.Line <= skip || row.Blank() {
+		if row.Line <= d.skip || row.Blank() {
 			continue
 		}
-		cells := cellsOf(row)
-		entry := Entry{strings.TrimSpace(tableio.Cell(cells, source)), strings.TrimSpace(tableio.Cell(cells, target))}
-		if entry.Source == "" || entry.Target == "" || len(row.Cells) == 1 && (len(cells) > 2 || table.Format != tableio.Text && usuallyFilled(sample) > 1) {
+		cells := d.cells(row)
+		entry := Entry{strings.TrimSpace(tableio.Cell(cells, d.source)), strings.TrimSpace(tableio.Cell(cells, d.target))}
+		if entry.Source == "" || entry.Target == "" {
 			return nil, textfile.Errorf(name, row.Line, "want a word and its translation, with a tab between them if either has several words")
 		}
 		entries = append(entries, entry)
@@ -59,6 +49,40 @@ func ReadDictionary(fsys fs.FS, name, from, to string, o tableio.Options) ([]Ent
 		return nil, textfile.Errorf(name, 0, "the dictionary is empty")
 	}
 	return entries, nil
+}
+
+// dictionaryLayout says where a dictionary's words are. Lines up to skip hold titles and the header.
+type dictionaryLayout struct {
+	source, target, skip int
+	// spaced is set if a row is one cell of two words.
+	spaced bool
+}
+
+// cells returns none for a spaced row that is not two words.
+func (d *dictionaryLayout) cells(row tableio.Row) []string {
+	if !d.spaced || len(row.Cells) != 1 {
+		return row.Cells
+	}
+	if words := strings.FieldsFunc(row.Cells[0], func(r rune) bool { return r == ' ' || r == '\t' }); len(words) == 2 {
+		return words
+	}
+	return nil
+}
+
+// findHeader may look past rows that seem entries: no entry names both languages.
+func (d *dictionaryLayout) findHeader(sample []tableio.Row, from, to string) {
+	inTitles := !d.spaced
+	for _, row := range sample[:min(len(sample), highestHeader)] {
+		cells := d.cells(row)
+		source, target := languageColumn(cells, from, "source", "src", "word"), languageColumn(cells, to, "target", "tgt", "translation")
+		if source >= 0 && target >= 0 && source != target {
+			d.source, d.target, d.skip = source, target, row.Line
+			return
+		}
+		if inTitles = inTitles && tableio.Filled(cells) == 1; inTitles {
+			d.skip = row.Line
+		}
+	}
 }
 
 func languageColumn(header []string, lang string, names ...string) int {

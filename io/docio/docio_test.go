@@ -1,11 +1,13 @@
 package docio
 
 import (
+	"strconv"
 	"strings"
 	"testing"
 	"testing/fstest"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/xuri/excelize/v2"
 
 	"github.com/twinvec/twinvec/io/tableio"
 )
@@ -150,6 +152,33 @@ func TestFolder(t *testing.T) {
 	}
 }
 
+func workbook(t *testing.T, rows ...[]string) string {
+	t.Helper()
+	book := excelize.NewFile()
+	for i, row := range rows {
+		if err := book.SetSheetRow("Sheet1", "A"+strconv.Itoa(i+1), &row); err != nil {
+			t.Fatal(err)
+		}
+	}
+	data, err := book.WriteToBuffer()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data.String()
+}
+
+func TestWorkbookIsKnownByItsContent(t *testing.T) {
+	book := workbook(t, []string{"Ref", "Message"}, []string{"7", "Where is my parcel"})
+	for _, content := range []string{book, workbook(t, []string{"Where is my parcel"})} {
+		want, _ := summary("a.xlsx", content, Options{})
+		for _, name := range []string{"-", "a.csv"} {
+			if got, err := summary(name, content, Options{}); err != nil || got != want || got == "" {
+				t.Errorf("%s: got %q, %v, want %q", name, got, err, want)
+			}
+		}
+	}
+}
+
 func readDictionary(name, content string) ([]Entry, error) {
 	return ReadDictionary(fstest.MapFS{name: {Data: []byte(content)}}, name, "en", "fr", tableio.Options{})
 }
@@ -161,12 +190,19 @@ func TestDictionary(t *testing.T) {
 		{"a.txt", "cat chat\r\nsummer  été \r\n"},
 		{"a.tsv", "cat chat\nsummer été\n"},
 		{"a.csv", "Our terms;\nFR;en-GB\nchat;cat\nété;summer\n"},
+		{"a.csv", "Glossary English to French\nfr,en\nchat,cat\nété,summer\n"},
+		{"a.csv", "Our terms,March 2026\n\nen,fr\ncat,chat\nsummer,été\n"},
+		{"a.csv", "Our terms;\ncat;chat\nsummer;été\n"},
+		{"a.tsv", "English French\nfr\ten\nchat\tcat\nété\tsummer\n"},
+		{"a.txt", "Our terms\nen fr\ncat chat\nsummer été\n"},
+		{"a.txt", "Terms from English to French\nen fr\ncat chat\nsummer été\n"},
+		{"a.xlsx", workbook(t, []string{"Our terms", "", "2026"}, []string{"en", "fr"}, []string{"cat", "chat"}, []string{"summer", "été"})},
 		{"a.csv", "French,English\nchat,cat\nété,summer\n"},
 		{"a.tsv", "source\ttarget\tconfidence\ncat\tchat\t0.9\nsummer\tété\t0.8\n"},
 		{"a.jsonl", `{"en":"cat","fr":"chat"}` + "\n" + `{"en":"summer","fr":"été"}`},
 	} {
 		if got, err := readDictionary(file[0], file[1]); err != nil || !cmp.Equal(got, want) {
-			t.Errorf("%q: got %v, %v", file[1], got, err)
+			t.Errorf("%.60q: got %v, %v", file[1], got, err)
 		}
 	}
 	if _, err := readDictionary("a.txt", "cat chat\nice cream glace\n"); err == nil || !strings.Contains(err.Error(), "a.txt:2:") {

@@ -98,12 +98,14 @@ func list(header []string) string {
 	return strings.Join(names, ", ")
 }
 
+// highestHeader is how many rows may hold the titles and the header.
+const highestHeader = 10
+
 // findHeader returns the index of the sample's header row, or -1. Rows above it are titles.
 // It is sure if the row names several roles, or one by the role's own name.
 func findHeader(sample []tableio.Row, o Options) (at int, sure bool) {
-	const highest = 10
 	at, width, pastTitles := -1, usuallyFilled(sample), false
-	for i, row := range sample[:min(len(sample), highest)] {
+	for i, row := range sample[:min(len(sample), highestHeader)] {
 		// pandas gives its index no name.
 		indexed := len(row.Cells) == 2 && row.Cells[0] == ""
 		if tableio.Filled(row.Cells) < min(width, 2) && !indexed {
