@@ -178,10 +178,11 @@ func (r *reader) addBinary(word string, raw []byte) error {
 }
 
 func (r *reader) declare(words, dim int) error {
-	if err := checkSize(words, dim); err != nil {
+	kept := min(words, r.wanted)
+	if err := checkSize(kept, dim); err != nil {
 		return err
 	}
-	r.declared, r.Dim, r.Data = words, dim, make([]float32, 0, min(words*dim, trustedNumbers))
+	r.declared, r.Dim, r.Data = words, dim, make([]float32, 0, min(kept*dim, trustedNumbers))
 	return nil
 }
 

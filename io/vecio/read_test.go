@@ -129,7 +129,7 @@ func FuzzRead(f *testing.F) {
 }
 
 func TestReadFirstStopsEarly(t *testing.T) {
-	got, err := ReadFirst(fstest.MapFS{"a.vec": {Data: []byte("3 1\na 1\nb 2\nnever read\n")}}, "a.vec", 2)
+	got, err := ReadFirst(fstest.MapFS{"a.vec": {Data: []byte("2000000000 1\na 1\nb 2\nnever read\n")}}, "a.vec", 2)
 	if err != nil || strings.Join(got.Words, " ") != "a b" || len(got.Data) != 2 {
 		t.Errorf("got %v, %v", got, err)
 	}
