@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -122,7 +123,8 @@ func (b buckets) readDir(url string) (entries []fs.DirEntry, err error) {
 				return err
 			}
 			exists = true
-			if o.key != at.inside().key { // the placeholder that web consoles make
+			// Without a name, it is a web console's placeholder, or a key with // that a walk would enter for ever.
+			if name := strings.TrimSuffix(strings.TrimPrefix(o.key, at.inside().key), "/"); name != "" && name != "." && name != ".." {
 				entries = append(entries, fs.FileInfoToDirEntry(o))
 			}
 		}
@@ -138,11 +140,29 @@ func (b buckets) readDir(url string) (entries []fs.DirEntry, err error) {
 func (b buckets) glob(pattern string) ([]string, error) {
 	at := addressOf(pattern)
 	root := b.scheme + "://" + at.bucket
-	matches, err := fs.Glob(Dir(b.ctx, root), at.key)
+	folder := &watched{Folder: Dir(b.ctx, root)}
+	matches, err := fs.Glob(folder, at.key)
+	if err := cmp.Or(err, folder.failure); err != nil {
+		return nil, err
+	}
 	for i, match := range matches {
 		matches[i] = Join(root, match)
 	}
-	return matches, err
+	return matches, nil
+}
+
+// watched keeps the first failed listing, which fs.Glob takes for an empty folder.
+type watched struct {
+	*Folder
+	failure error
+}
+
+func (w *watched) ReadDir(name string) ([]fs.DirEntry, error) {
+	entries, err := w.Folder.ReadDir(name)
+	if !errors.Is(err, fs.ErrNotExist) {
+		w.failure = cmp.Or(w.failure, err)
+	}
+	return entries, err
 }
 
 func (b buckets) write(url string, fill func(io.Writer) error) error {
@@ -157,11 +177,13 @@ func (b buckets) write(url string, fill func(io.Writer) error) error {
 	if err == nil {
 		err = checkLeases(url)
 	}
-	_ = w.CloseWithError(err)
-	if uploadErr := <-uploaded; err == nil {
-		return uploadErr
+	if err != nil {
+		_ = w.CloseWithError(io.ErrClosedPipe) // not err: io.EOF would complete the upload
+		<-uploaded
+		return err
 	}
-	return err
+	_ = w.Close()
+	return <-uploaded
 }
 
 func (b buckets) rename(from, to string) error {
@@ -172,7 +194,10 @@ func (b buckets) rename(from, to string) error {
 	if err != nil || from == to {
 		return err
 	}
-	return b.remove(from)
+	if err := b.remove(from); !errors.Is(err, fs.ErrNotExist) { // as a repeated request finds it
+		return err
+	}
+	return nil
 }
 
 func (b buckets) remove(url string) error {

@@ -140,7 +140,7 @@ func (f *Folder) Sweep() error { return f.backend.sweep(f.root) }
 func (f *Folder) Lock() (release func(), err error) {
 	release, err = f.backend.lock(f.root)
 	if errors.Is(err, ErrLocked) {
-		return nil, fmt.Errorf("%s is %w", f.root, err)
+		return nil, fmt.Errorf("%s is %w", f.root, ErrLocked)
 	}
 	return release, err
 }

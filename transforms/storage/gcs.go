@@ -18,6 +18,9 @@ import (
 // gcsAttempts bounds the client's retries, which otherwise never end.
 const gcsAttempts = 6
 
+// uncached stops GCS from serving a replaced lock or manifest for an hour, as it does in a public bucket.
+const uncached = "no-cache, max-age=0"
+
 var connectGCS = sync.OnceValues(func() (service, error) {
 	client, err := gcs.NewClient(context.Background())
 	if err != nil {
@@ -79,6 +82,7 @@ func (g gcsService) put(ctx context.Context, at address, r io.Reader) error {
 	ctx, abandon := context.WithCancel(ctx)
 	defer abandon()
 	w := g.handle(at).NewWriter(ctx)
+	w.CacheControl = uncached
 	w.ChunkSize = 4 << 20 // allocated for every file, however small
 	if _, err := io.Copy(w, r); err != nil {
 		return gcsError(err)
@@ -89,6 +93,7 @@ func (g gcsService) put(ctx context.Context, at address, r io.Reader) error {
 func (g gcsService) swap(ctx context.Context, at address, version string, data []byte) error {
 	generation, _ := strconv.ParseInt(version, 10, 64)
 	w := g.handle(at).If(gcs.Conditions{GenerationMatch: generation, DoesNotExist: version == ""}).NewWriter(ctx)
+	w.CacheControl = uncached
 	w.ChunkSize = googleapi.MinUploadChunkSize
 	_, _ = w.Write(data) // Close returns the error
 	return gcsError(w.Close())

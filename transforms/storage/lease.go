@@ -133,11 +133,7 @@ func (l *lease) renew(maxAge time.Duration) error {
 		if taking && version != "" && !current.abandoned() {
 			return ErrLocked
 		}
-		data, err := json.Marshal(claim{l.holder, now.Add(leaseFor)})
-		if err != nil {
-			return err
-		}
-		switch err = s.swap(ctx, at, version, data); {
+		switch err = writeClaim(ctx, s, at, version, claim{l.holder, now.Add(leaseFor)}); {
 		case err == nil:
 			l.renewed = now
 		case errors.Is(err, errChanged) && taking:
@@ -149,6 +145,25 @@ func (l *lease) renew(maxAge time.Duration) error {
 		}
 		return err
 	})
+}
+
+// writeClaim replaces the given version of the lock object, or fails with errChanged.
+func writeClaim(ctx context.Context, s service, at address, version string, c claim) error {
+	data, err := json.Marshal(c)
+	if err != nil {
+		return err
+	}
+	err = s.swap(ctx, at, version, data)
+	if version != "" && errors.Is(err, fs.ErrNotExist) { // S3's answer if the object is gone
+		err = errChanged
+	}
+	if errors.Is(err, errChanged) {
+		// A client that lost the answer repeats the request, which its own first one then fails.
+		if stored, _, _ := readClaim(ctx, s, at); stored.Holder == c.Holder && stored.Expires.Equal(c.Expires) {
+			return nil
+		}
+	}
+	return err
 }
 
 // readClaim returns an empty version if there is no lock object.

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -68,7 +69,7 @@ func TestKilledRunLeavesNoLock(t *testing.T) {
 		if line, _ := bufio.NewReader(stdout).ReadString('\n'); line != "<nil>\n" {
 			t.Fatalf("the holder said %q", line)
 		}
-		if _, err := f.Lock(); !errors.Is(err, ErrLocked) {
+		if _, err := f.Lock(); !errors.Is(err, ErrLocked) || !strings.HasPrefix(err.Error(), f.Root()+" is in use") {
 			t.Errorf("locking a held folder: %v", err)
 		}
 		wantFiles(t, f)
@@ -100,12 +101,13 @@ func TestLeaseOfAnotherMachineExpires(t *testing.T) {
 	})
 }
 
-func TestRunThatLostItsLeaseStopsWriting(t *testing.T) {
-	sleepPastTrust := func() {
-		for key := range leases.Range {
-			key.(*lease).renewed = time.Now().Add(-trustFor)
-		}
+func sleepPastTrust() {
+	for key := range leases.Range {
+		key.(*lease).renewed = time.Now().Add(-trustFor)
 	}
+}
+
+func TestRunThatLostItsLeaseStopsWriting(t *testing.T) {
 	onBuckets(t, func(t *testing.T, f *Folder) {
 		release, err := f.Lock()
 		must(t, err)

@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
@@ -29,11 +30,26 @@ var connectS3 = sync.OnceValues(func() (service, error) {
 	if cfg.Region == "" {
 		return nil, errors.New("no AWS region is configured: set AWS_REGION to the bucket's")
 	}
+	return newS3(cfg), nil
+})
+
+func newS3(cfg aws.Config) s3Service {
 	client := s3.NewFromConfig(cfg, func(o *s3.Options) {
 		o.UsePathStyle = o.BaseEndpoint != nil // self-hosted stores have no host name per bucket
 	})
-	return s3Service{client, manager.NewUploader(client)}, nil //nolint:staticcheck // Beam already links this uploader.
-})
+	uploader := manager.NewUploader(aborting{client})                    //nolint:staticcheck // Beam already links this uploader.
+	uploader.RequestChecksumCalculation = cfg.RequestChecksumCalculation // it does not take the client's
+	return s3Service{client, uploader}
+}
+
+// aborting drops an upload's parts after Ctrl-C too, since they are billed and no listing shows them.
+type aborting struct{ *s3.Client }
+
+func (a aborting) AbortMultipartUpload(ctx context.Context, in *s3.AbortMultipartUploadInput, options ...func(*s3.Options)) (*s3.AbortMultipartUploadOutput, error) {
+	ctx, stop := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
+	defer stop()
+	return a.Client.AbortMultipartUpload(ctx, in, options...)
+}
 
 // s3Service is Amazon S3, or a store with its API. A version is an ETag.
 type s3Service struct {

@@ -219,3 +219,13 @@ func TestSweepRemovesOnlyUnfinishedWrites(t *testing.T) {
 	}
 	wantFiles(t, f, "sub/.hidden")
 }
+
+func TestWriteThatFailsWithEOFStoresNothing(t *testing.T) {
+	everywhere(t, func(t *testing.T, f *Folder) {
+		must(t, put(f, "x", "old"))
+		err := f.Write("x", func(io.Writer) error { return io.EOF })
+		if got := get(t, f, "x"); !errors.Is(err, io.EOF) || got != "old" {
+			t.Errorf("the write returned %v and left %q", err, got)
+		}
+	})
+}
