@@ -8,7 +8,8 @@
 set -euo pipefail
 
 artifact=beam-runners-flink-1.20-job-server
-version=2.76.0
+# As in go.mod. Older job servers listen on every interface, whatever their port.
+version=2.79.0
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/twinvec
 jar=${TWINVEC_FLINK_JAR:-$cache/$artifact-$version.jar}
 

@@ -54,7 +54,7 @@ func (o Options) runOnFlink(ctx context.Context, name string, p *beam.Pipeline) 
 	}
 	for attempt := 1; ; attempt++ {
 		if err := job.submit(ctx, p, o.WorkerPool); err != nil {
-			return err
+			return explainRefusal(name, err)
 		}
 		err := job.wait(ctx)
 		if ctx.Err() != nil {
@@ -68,6 +68,15 @@ func (o Options) runOnFlink(ctx context.Context, name string, p *beam.Pipeline) 
 		}
 		o.notef("job %s failed, and is submitted again: %v", name, cause(err))
 	}
+}
+
+// explainRefusal fills in for Flink's job server, which logs its reason and sends only a code.
+func explainRefusal(name string, err error) error {
+	var refusal interface{ GRPCStatus() *status.Status }
+	if errors.As(err, &refusal) && refusal.GRPCStatus().Message() == "" {
+		return fmt.Errorf("the job server refused job %s (%v); see its log", name, refusal.GRPCStatus().Code())
+	}
+	return err
 }
 
 // worthRepeating tells a lost worker or machine from a failure in our own code.

@@ -96,6 +96,11 @@ func (j *portableJob) wait(ctx context.Context) error {
 	for err == nil {
 		var event *jobpb.JobMessagesResponse
 		event, err = stream.Recv()
+		if errors.Is(err, io.EOF) { // of a job that has already ended, Flink's server sends only the first state
+			if last, err := j.client.GetState(ctx, &jobpb.GetJobStateRequest{JobId: j.id}); err == nil {
+				state = last.GetState()
+			}
+		}
 		if message := event.GetMessageResponse(); message.GetImportance() == jobpb.JobMessage_JOB_MESSAGE_ERROR {
 			failure = message.GetMessageText()
 		}
