@@ -21,7 +21,7 @@ import (
 )
 
 // Version must rise whenever a stage would write other bytes for the same input and settings.
-const Version = 1
+const Version = 2
 
 // The folders of the work folder, each with a subfolder for a key.
 const (

@@ -101,6 +101,30 @@ func TestContinuingKeepsOldWordsAndAddsNew(t *testing.T) {
 	wantTranslations(t, latest.Space, first.Space.Languages[0], latest.Space.Languages[1], 0.97)
 }
 
+func TestWordsThatLeftTheCorpusSurviveManyContinuations(t *testing.T) {
+	all, later := generate(1, 2000, testWords, firstTwo), generate(2, 500, testWords-40, firstTwo)
+	latest := train(t, specOf(t, all, model.Settings{}, 2, testWords), all, nil).Export()
+	for range 12 {
+		latest = train(t, specOf(t, later, model.Settings{Dim: testDim, Epochs: 1}, 2, testWords), later, &latest).Export()
+	}
+	wantTranslations(t, latest.Space, latest.Space.Languages[0], latest.Space.Languages[1], 0.97)
+}
+
+func TestMonolingualWordsAreLearntOncePairsHaveThem(t *testing.T) {
+	old, added := generate(1, 2000, testWords-40, firstTwo), generate(2, 1000, testWords, firstTwo)
+	pairs := slices.Clone(old)
+	for side := range uint8(2) {
+		for _, pair := range added {
+			pairs = append(pairs, model.Pair{Langs: [2]uint8{side, side}, Sides: [2][]int32{pair.Sides[side]}})
+		}
+	}
+	first := train(t, specOf(t, pairs, model.Settings{}, 2, testWords), pairs, nil).Export()
+	pairs = append(old, added...)
+	rowsAlone := model.Settings{Options: map[string]float64{"topic": 0}}
+	s := train(t, specOf(t, pairs, rowsAlone, 2, testWords), pairs, &first).Export().Space
+	wantTranslations(t, s, s.Languages[0], s.Languages[1], 0.97)
+}
+
 func TestLookingChangesNothing(t *testing.T) {
 	pairs := generate(1, 500, testWords, firstTwo)
 	m := train(t, specOf(t, pairs, model.Settings{}, 2, testWords), pairs, nil)

@@ -16,7 +16,8 @@ const (
 	// Adagrad's sums start here, so that a tiny first gradient does not take a whole step.
 	firstSquares = 0.3
 	// A continued model keeps this share of its sums, so that they do not grow without end.
-	keptSquares = 0.1
+	// They never shrink to nothing, since they also tell that the row was trained.
+	keptSquares, leastKept = 0.1, 1e-4
 	// gramLength is the length of the character n-grams.
 	gramLength = 5
 )
@@ -48,10 +49,11 @@ func (m *contrast) resume(old *model.Export) {
 		}
 		rows, squares := weights[v.Lang+".rows"], weights[v.Lang+".squares"]
 		for id, spelling := range v.Words {
-			if was, ok := language.ID(spelling); ok && int(was) < min(rows.Rows, squares.Rows) {
+			// A word that was in no pair has only noise for a row, and starts as a new one does.
+			if was, ok := language.ID(spelling); ok && int(was) < min(rows.Rows, squares.Rows) && squares.Data[was] > firstSquares {
 				word := int(m.words.First[i]) + id
 				copy(m.rows.Row(word), rows.Row(int(was)))
-				m.squares.Data[word] += (squares.Data[was] - firstSquares) * keptSquares
+				m.squares.Data[word] += max((squares.Data[was]-firstSquares)*keptSquares, leastKept)
 				now, then := v.Docs[id], language.Docs[was]
 				m.paces.Data[word] = min(1, 5*float32(max(now-then, then-now))/float32(max(now, then, 1)))
 			}
