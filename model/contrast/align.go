@@ -18,9 +18,9 @@ type link [2]int32
 // aligner is the memory for linking one pair's words.
 type aligner struct {
 	sides [2]struct {
-		words        []int32
-		places, best []float32
-		units        kernel.Mat
+		words []int32
+		// shrinks are the inverses of the words' lengths.
+		places, best, shrinks []float32
 	}
 	scores kernel.Mat
 }
@@ -30,27 +30,25 @@ type aligner struct {
 func (m *contrast) align(r *result, a *aligner, p *plan, sentences [2]int) {
 	for i, sentence := range sentences {
 		side := &a.sides[i]
-		side.words, side.places, side.best = side.words[:0], side.places[:0], side.best[:0]
+		side.words, side.places, side.best, side.shrinks = side.words[:0], side.places[:0], side.best[:0], side.shrinks[:0]
 		words, _ := p.bags.Row(sentence)
 		stride := offDiagonal / float32(len(words))
 		for at, word := range words {
 			if !p.common[word] {
 				side.words, side.best = append(side.words, word), append(side.best, lowestScore)
-				side.places = append(side.places, (float32(at)+0.5)*stride)
+				side.places, side.shrinks = append(side.places, (float32(at)+0.5)*stride), append(side.shrinks, 1/m.lengths[word])
 			}
 		}
 		if len(side.words) == 0 {
 			return
 		}
-		side.units.Reshape(len(side.words), m.rows.Cols)
-		for j, word := range side.words {
-			kernel.Scale(side.units.Row(j), 1/m.lengths[word], m.vectors.Row(int(word)))
-		}
 	}
 	x, y := &a.sides[0], &a.sides[1]
 	scores := a.scores.Reshape(len(x.words), len(y.words))
-	kernel.Mul(scores, x.units, y.units, kernel.TransB)
+	kernel.Dots(scores, kernel.Rows{Table: m.vectors.Data, Index: x.words}, kernel.Rows{Table: m.vectors.Data, Index: y.words}, m.rows.Cols)
 	for i, place := range x.places {
+		kernel.Weigh(scores.Row(i), y.shrinks, 0)
+		kernel.Scale(scores.Row(i), x.shrinks[i], scores.Row(i))
 		x.best[i] = kernel.Match(scores.Row(i), y.best, y.places, place)
 	}
 	for i, best := range x.best {

@@ -4,51 +4,16 @@ import "math"
 
 // The loops of a tree decoder, which scores a few rows of its table against two codes at once.
 
-// TwinUnit divides the length of every row that TwinDots and TwinBackward take.
+// TwinUnit divides the length of every row that TwinBackward takes.
 const TwinUnit = 16
-
-// extent returns how many rows a table needs to hold all of these. A negative one needs billions.
-func extent(rows []int32) (n int) {
-	for _, row := range rows {
-		n = max(n, int(uint32(row))+1)
-	}
-	return n
-}
-
-func needRows(width int, rows []int32, tables ...[]float32) {
-	if width == 0 || width%TwinUnit != 0 {
-		panic("kernel: a row is not a whole number of units")
-	}
-	need(extent(rows)*width, tables...)
-}
-
-// TwinDots sets z[c][i] to the dot product of h[c] and row rows[i] of table.
-func TwinDots(z, h [2][]float32, table []float32, rows []int32) {
-	needRows(len(h[0]), rows, table)
-	need(len(h[0]), h[1])
-	need(len(rows), z[0], z[1])
-	const turn = 4
-	last := len(rows) - turn
-	if last < 0 {
-		twinDotsGo(z[0], z[1], h[0], h[1], table, rows)
-		return
-	}
-	// The kernel takes only whole turns, so the last one overlaps the others.
-	twinDots(z[0], z[1], h[0], h[1], table, rows[:(len(rows)-1)/turn*turn])
-	twinDots(z[0][last:], z[1][last:], h[0], h[1], table, rows[last:])
-}
-
-func twinDotsGo(z0, z1, h0, h1, table []float32, rows []int32) {
-	for i, row := range rows {
-		x := table[int(row)*len(h0):][:len(h0)]
-		z0[i], z1[i] = dot(x, h0), dot(x, h1)
-	}
-}
 
 // TwinBackward adds the gradients of TwinDots' arguments to dh and dTable, given the gradient dz of its result.
 func TwinBackward(dh, h [2][]float32, dTable, table []float32, rows []int32, dz [2][]float32) {
 	width := len(h[0])
-	needRows(width, rows, table, dTable)
+	if width == 0 || width%TwinUnit != 0 {
+		panic("kernel: a row is not a whole number of units")
+	}
+	need(extent(rows)*width, table, dTable)
 	need(width, h[1], dh[0], dh[1])
 	need(len(rows), dz[0], dz[1])
 	for at, most := 0, 3*lanes(); at < width && len(rows) > 0; at += most {

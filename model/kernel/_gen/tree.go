@@ -39,23 +39,35 @@ func rowAt(from Mem, table, stride reg.Register) reg.Register {
 	return row
 }
 
-// twinDots takes four rows a turn, so that their sums across lanes share the shuffles.
+// twinDots takes four rows a turn, so that their sums across lanes share the shuffles. A row fills at least one register.
 func twinDots(v *vector) {
 	z := []reg.Register{v.Pointer("z0"), v.Pointer("z1")}
 	h := []reg.Register{v.Pointer("h0"), v.Pointer("h1")}
-	table, rows, left, stride := v.Pointer("table"), v.Pointer("rows"), v.Len("rows"), v.Len("h0")
+	rows, left, stride := v.Pointer("rows"), v.Len("rows"), v.Len("h0")
+	rest, whole := GP64(), GP64()
+	MOVQ(stride, rest)
+	ANDQ(U32(v.lanes-1), rest)
+	mask := v.Mask(rest, 0)
 	SHLQ(U8(2), stride)
+	MOVQ(stride, whole)
+	ANDQ(I32(-v.Bytes()), whole)
 	v.While(left, 4, func() {
 		var row [4]reg.Register
+		table := v.Pointer("table") // loaded again, for want of registers
 		for i := range row {
 			row[i] = rowAt(Mem{Base: rows, Disp: 4 * i}, table, stride)
 		}
 		at, sums := GP64(), [2][4]vec{}
 		XORQ(at, at)
-		columns := func(first bool) {
-			codes := []vec{v.Copy(Mem{Base: h[0], Index: at, Scale: 1}), v.Copy(Mem{Base: h[1], Index: at, Scale: 1})}
+		columns := func(first bool, mask Op) {
+			load := func(base reg.Register) vec {
+				x := v.New()
+				v.Load(Mem{Base: base, Index: at, Scale: 1}, mask, x)
+				return x
+			}
+			codes := []vec{load(h[0]), load(h[1])}
 			for i := range row {
-				x := v.Copy(Mem{Base: row[i], Index: at, Scale: 1})
+				x := load(row[i])
 				for c, code := range codes {
 					if first {
 						sums[c][i] = v.Mul(x, code)
@@ -65,15 +77,20 @@ func twinDots(v *vector) {
 				}
 			}
 		}
-		columns(true)
+		columns(true, nil)
 		loop, test := v.Label("loop"), v.Label("test")
 		JMP(LabelRef(test))
 		Label(loop)
-		columns(false)
+		columns(false, nil)
 		Label(test)
 		ADDQ(U8(v.Bytes()), at)
-		CMPQ(at, stride)
+		CMPQ(at, whole)
 		JL(LabelRef(loop))
+		done := v.Label("done")
+		CMPQ(at, stride)
+		JEQ(LabelRef(done))
+		columns(false, mask)
+		Label(done)
 		for c := range z {
 			VMOVUPS(v.totals(sums[c]).AsX(), Mem{Base: z[c]})
 			ADDQ(U8(16), z[c])

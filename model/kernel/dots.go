@@ -1,0 +1,53 @@
+package kernel
+
+// Rows picks some rows of a dense table.
+type Rows struct {
+	Table []float32
+	Index []int32
+}
+
+// Dots sets element (i, j) of c to the dot product of a's row i and b's row j, which are width long.
+// It reads the rows where they lie, so for a few dozen of them it is faster than copying them for Mul.
+func Dots(c Mat, a, b Rows, width int) {
+	need(extent(b.Index)*width, b.Table)
+	row := func(i int) []float32 { return a.Table[int(a.Index[i])*width:][:width] }
+	for i := 0; i < len(a.Index) && len(b.Index) > 0; i += 2 {
+		next := min(i+1, len(a.Index)-1) // An odd last row is computed twice.
+		twinRows(c.Row(i)[:len(b.Index)], c.Row(next)[:len(b.Index)], row(i), row(next), b.Table, b.Index)
+	}
+}
+
+// TwinDots sets z[c][i] to the dot product of h[c] and row rows[i] of table.
+func TwinDots(z, h [2][]float32, table []float32, rows []int32) {
+	need(extent(rows)*len(h[0]), table)
+	need(len(h[0]), h[1])
+	need(len(rows), z[0], z[1])
+	twinRows(z[0], z[1], h[0], h[1], table, rows)
+}
+
+func twinRows(z0, z1, h0, h1, table []float32, rows []int32) {
+	const turn = 4
+	last := len(rows) - turn
+	if last < 0 || len(h0) < lanes() {
+		twinDotsGo(z0, z1, h0, h1, table, rows)
+		return
+	}
+	// The kernel takes only whole turns, so the last one overlaps the others.
+	twinDots(z0, z1, h0, h1, table, rows[:(len(rows)-1)/turn*turn])
+	twinDots(z0[last:], z1[last:], h0, h1, table, rows[last:])
+}
+
+func twinDotsGo(z0, z1, h0, h1, table []float32, rows []int32) {
+	for i, row := range rows {
+		x := table[int(row)*len(h0):][:len(h0)]
+		z0[i], z1[i] = dot(x, h0), dot(x, h1)
+	}
+}
+
+// extent returns how many rows a table needs to hold all of these. A negative one needs billions.
+func extent(rows []int32) (n int) {
+	for _, row := range rows {
+		n = max(n, int(uint32(row))+1)
+	}
+	return n
+}
