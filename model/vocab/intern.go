@@ -44,23 +44,37 @@ func (t *Interner) Append(ids []int32, words []byte) []int32 {
 		if 2*t.Len() >= len(t.slots) {
 			t.grow()
 		}
-		key, size, hash := keyOf(rest)
-		mask := uint64(len(t.slots) - 1)
-		for i := hash & mask; ; i = (i + 1) & mask {
-			s := &t.slots[i]
-			if s.idOne == 0 {
-				t.joined = append(t.joined, rest[:size+1]...)
-				t.ends = append(t.ends, len(t.joined))
-				*s = slot{key.head, key.tail, int32(t.Len())}
-			}
-			if s.head == key.head && s.tail == key.tail && (size < inlineBytes || string(t.entry(s.idOne-1)) == string(rest[:size+1])) {
-				ids = append(ids, s.idOne-1)
-				break
-			}
+		s, key, size := t.find(rest)
+		if s.idOne == 0 {
+			t.joined = append(t.joined, rest[:size+1]...)
+			t.ends = append(t.ends, len(t.joined))
+			*s = slot{key.head, key.tail, int32(t.Len())}
 		}
-		rest = rest[size+1:]
+		ids, rest = append(ids, s.idOne-1), rest[size+1:]
 	}
 	return ids
+}
+
+// Lookup returns the id of a word that was appended. Goroutines may share it.
+func (t *Interner) Lookup(word []byte) (int32, bool) {
+	if t.Len() == 0 {
+		return 0, false
+	}
+	var room [64]byte
+	s, _, size := t.find(append(append(room[:0], word...), ' '))
+	return s.idOne - 1, s.idOne > 0 && size == len(word)
+}
+
+// find returns the first word's slot, or the empty one that it would take, with its key and its length.
+func (t *Interner) find(words []byte) (_ *slot, key slot, size int) {
+	key, size, hash := keyOf(words)
+	mask := uint64(len(t.slots) - 1)
+	for i := hash & mask; ; i = (i + 1) & mask {
+		s := &t.slots[i]
+		if s.idOne == 0 || s.head == key.head && s.tail == key.tail && (size < inlineBytes || string(t.entry(s.idOne-1)) == string(words[:size+1])) {
+			return s, key, size
+		}
+	}
 }
 
 // keyOf returns the first word's inline bytes, its length and its hash.

@@ -1,7 +1,11 @@
 // Package vocab counts words and keeps the most frequent ones.
 package vocab
 
-import "sync"
+import (
+	"math/bits"
+	"strings"
+	"sync"
+)
 
 // Vocabulary is one language's words, the most frequent first. A word's id is its index.
 // It is safe for concurrent use, and must not be changed after its first lookup.
@@ -15,22 +19,24 @@ type Vocabulary struct {
 	Segments, Tokens int64
 
 	once sync.Once
-	ids  map[string]int32
+	// ids has the id of each of the interner's words.
+	interner Interner
+	ids      []int32
 }
 
 // Len returns the number of words.
 func (v *Vocabulary) Len() int { return len(v.Words) }
 
 // ID returns a word's id.
-func (v *Vocabulary) ID(word string) (int32, bool) {
-	id, ok := v.index()[word]
-	return id, ok
-}
+func (v *Vocabulary) ID(word string) (int32, bool) { return v.Lookup([]byte(word)) }
 
-// Lookup is ID for a word held as bytes. It does not allocate.
+// Lookup is ID for a word held as bytes.
 func (v *Vocabulary) Lookup(word []byte) (int32, bool) {
-	id, ok := v.index()[string(word)]
-	return id, ok
+	v.once.Do(v.index)
+	if i, ok := v.interner.Lookup(word); ok {
+		return v.ids[i], true
+	}
+	return 0, false
 }
 
 // Coverage returns the share of the training text's tokens that the vocabulary holds.
@@ -42,13 +48,16 @@ func (v *Vocabulary) Coverage() float64 {
 	return float64(known) / float64(max(v.Tokens, 1))
 }
 
-func (v *Vocabulary) index() map[string]int32 {
-	v.once.Do(func() {
-		v.ids = make(map[string]int32, len(v.Words))
-		// Backwards, so that a word which another tool lists twice keeps its first id.
-		for id := len(v.Words) - 1; id >= 0; id-- {
-			v.ids[v.Words[id]] = int32(id)
+func (v *Vocabulary) index() {
+	v.interner.slots = make([]slot, 2<<bits.Len(uint(v.Len())))
+	entry, interned := make([]byte, 0, 256), []int32{0}
+	for id, word := range v.Words {
+		// Another tool may list a phrase, which is no word of a text, or a word twice, which keeps its first id.
+		if strings.Contains(word, " ") {
+			continue
 		}
-	})
-	return v.ids
+		if interned = v.interner.Append(interned[:0], append(append(entry[:0], word...), ' ')); int(interned[0]) == len(v.ids) {
+			v.ids = append(v.ids, int32(id))
+		}
+	}
 }

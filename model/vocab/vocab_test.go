@@ -41,6 +41,26 @@ func TestInternerAgreesWithAMap(t *testing.T) {
 	}
 }
 
+func TestVocabularyFindsEachWordsFirstID(t *testing.T) {
+	random, v := rand.New(rand.NewPCG(2, 0)), &Vocabulary{Words: []string{"a b", strings.Repeat("long", 40)}}
+	for range 1000 {
+		v.Words = append(v.Words, randomWord(random))
+	}
+	for i := range 5000 {
+		word := randomWord(random)
+		if i == 0 {
+			word = v.Words[1]
+		}
+		want := slices.Index(v.Words, word)
+		if id, ok := v.ID(word); ok != (want >= 0) || ok && int(id) != want {
+			t.Fatalf("%q has id %d and %v, want %d", word, id, ok, want)
+		}
+		if _, ok := v.ID(word + " b"); ok {
+			t.Fatalf("a phrase passed for the word %q", word)
+		}
+	}
+}
+
 func TestSelectorAgreesWithASort(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 0))
 	entries := map[string]Entry{"rare": {"rare", 2, 2}, "common": {"common", 99, 9}}
