@@ -61,7 +61,7 @@ func Open(fsys fs.FS) (*Model, error) {
 		m.embedders[from] = sync.OnceValue(func() *space.Embedder { return s.NewEmbedder(from) })
 		for _, to := range s.Languages {
 			m.translators[direction{from, to}] = sync.OnceValue(func() *space.Translator { return s.NewTranslator(from, to) })
-			m.scorers[direction{from, to}] = sync.OnceValue(func() *match.Scorer { return match.NewScorer(s, from, to) })
+			m.scorers[direction{from, to}] = sync.OnceValue(func() *match.Scorer { return match.NewScorer(kernel.NewTeam(0), s, from, to) })
 		}
 	}
 	for name := range stored.Classifiers {

@@ -40,19 +40,14 @@ func Score(ctx context.Context, env Env, p ScoreParams, visit ScoreVisitor) erro
 	if err != nil {
 		return err
 	}
-	m, err := model.Load(ctx)
-	if err != nil {
+	team, scorers := kernel.NewTeam(env.Threads), map[[2]string]*match.Scorer{}
+	if _, err := model.Load(ctx); err != nil {
 		return err
 	}
-	scorers := map[[2]string]*match.Scorer{}
 	for _, source := range p.Sources {
-		a, errA := m.Space.Language(source.Langs[0])
-		b, errB := m.Space.Language(source.Langs[1])
-		if err := cmp.Or(errA, errB); err != nil {
+		langs := [2]string(source.Langs)
+		if scorers[langs], err = model.Scorer(ctx, team, langs); err != nil {
 			return fmt.Errorf("%s: %w", source.Name(), err)
-		}
-		if langs := [2]string(source.Langs); scorers[langs] == nil {
-			scorers[langs] = match.NewScorer(m.Space, a, b)
 		}
 	}
 	if env.Runner.String() != runners.Direct || p.Work != "" {
@@ -63,7 +58,6 @@ func Score(ctx context.Context, env Env, p ScoreParams, visit ScoreVisitor) erro
 			return scoreOnRunner(ctx, env, p.Sources, model, work, visit)
 		})
 	}
-	team := kernel.NewTeam(env.Threads)
 	return readPairBatches(ctx, p.Sources, streamedPairs, func(batch *transforms.PairBatch) error {
 		return visit(batch, batch.Score(team, scorers[batch.Langs]))
 	})

@@ -9,7 +9,6 @@ import (
 
 	"github.com/twinvec/twinvec/io/langcode"
 	"github.com/twinvec/twinvec/io/modelio"
-	"github.com/twinvec/twinvec/model/match"
 	"github.com/twinvec/twinvec/model/space"
 )
 
@@ -50,14 +49,6 @@ func (r languagesRef) load(ctx context.Context) (*space.Space, []*space.Language
 		}
 	}
 	return m.Space, languages, nil
-}
-
-func (r languagesRef) scorer(ctx context.Context) (*match.Scorer, error) {
-	s, languages, err := r.load(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return match.NewScorer(s, languages[0], languages[1]), nil
 }
 
 // tryParDo is beam.ParDo that returns an error for an input of the wrong type.

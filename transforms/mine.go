@@ -56,12 +56,13 @@ type mineFn struct {
 }
 
 func (fn *mineFn) ProcessElement(ctx context.Context, _ []byte, nextA, nextB func(*string) bool, emit func(MinedPair)) error {
-	scorer, err := fn.Model.scorer(ctx)
+	team := kernel.NewTeam(fn.Threads)
+	scorer, err := fn.Model.Model.Scorer(ctx, team, [2]string(fn.Model.Langs))
 	if err != nil {
 		return err
 	}
 	a, b := sortedSentences(nextA), sortedSentences(nextB)
-	found, err := scorer.Mine(ctx, kernel.NewTeam(fn.Threads), a, b, fn.MinScore)
+	found, err := scorer.Mine(ctx, team, a, b, fn.MinScore)
 	for _, pair := range found {
 		emit(MinedPair{a[pair.A], b[pair.B], pair.Margin, pair.Score})
 	}

@@ -1,6 +1,7 @@
 package transforms
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -9,6 +10,8 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/twinvec/twinvec/io/modelio"
+	"github.com/twinvec/twinvec/model/kernel"
+	"github.com/twinvec/twinvec/model/match"
 	"github.com/twinvec/twinvec/transforms/storage"
 )
 
@@ -42,13 +45,44 @@ func versionOf(manifest modelio.Manifest) uint64 {
 // loadedModels keeps the last version loaded from each folder for the life of the process.
 var loadedModels = struct {
 	sync.Mutex
-	byFolder map[string]*modelio.Model
-}{byFolder: map[string]*modelio.Model{}}
+	byFolder map[string]*loadedModel
+}{byFolder: map[string]*loadedModel{}}
+
+type loadedModel struct {
+	*modelio.Model
+	// scorers are made at the first use, by their two languages. Each is as large as those languages' vectors.
+	scorers map[[2]string]*match.Scorer
+}
 
 // Load returns the model, which all the DoFns of a process share. Call it in Setup.
 func (r ModelRef) Load(ctx context.Context) (*modelio.Model, error) {
 	loadedModels.Lock()
 	defer loadedModels.Unlock()
+	m, err := r.loaded(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return m.Model, nil
+}
+
+// Scorer returns the scorer of two languages, which all the DoFns of a process share.
+func (r ModelRef) Scorer(ctx context.Context, team *kernel.Team, langs [2]string) (*match.Scorer, error) {
+	loadedModels.Lock()
+	defer loadedModels.Unlock()
+	m, err := r.loaded(ctx)
+	if err != nil {
+		return nil, err
+	}
+	a, errA := m.Space.Language(langs[0])
+	b, errB := m.Space.Language(langs[1])
+	if err = cmp.Or(errA, errB); err == nil && m.scorers[langs] == nil {
+		m.scorers[langs] = match.NewScorer(team, m.Space, a, b)
+	}
+	return m.scorers[langs], err
+}
+
+// loaded needs the lock on loadedModels.
+func (r ModelRef) loaded(ctx context.Context) (*loadedModel, error) {
 	if m := loadedModels.byFolder[r.Folder]; m != nil && versionOf(m.Manifest) == r.Version {
 		return m, nil
 	}
@@ -59,6 +93,6 @@ func (r ModelRef) Load(ctx context.Context) (*modelio.Model, error) {
 	if versionOf(m.Manifest) != r.Version {
 		return nil, fmt.Errorf("%s: the model was replaced after the job started; run the job again", r.Folder)
 	}
-	loadedModels.byFolder[r.Folder] = m
-	return m, nil
+	loadedModels.byFolder[r.Folder] = &loadedModel{m, map[[2]string]*match.Scorer{}}
+	return loadedModels.byFolder[r.Folder], nil
 }

@@ -50,7 +50,7 @@ type scoreFn struct {
 }
 
 func (fn *scoreFn) Setup(ctx context.Context) (err error) {
-	fn.scorer, err = fn.Model.scorer(ctx)
+	fn.scorer, err = fn.Model.Model.Scorer(ctx, kernel.NewTeam(0), [2]string(fn.Model.Langs))
 	return err
 }
 
@@ -111,11 +111,9 @@ func ScoreBatches(s beam.Scope, names beam.PCollection, p ScoreBatchesParams) {
 
 type scoreBatchFn struct {
 	Params ScoreBatchesParams `json:"params"`
-	langs  [2]string
-	scorer *match.Scorer
 }
 
-func (fn *scoreBatchFn) ProcessElement(ctx context.Context, name string) (err error) {
+func (fn *scoreBatchFn) ProcessElement(ctx context.Context, name string) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -124,13 +122,12 @@ func (fn *scoreBatchFn) ProcessElement(ctx context.Context, name string) (err er
 	if err := loadGob(work, name, &batch); err != nil {
 		return err
 	}
-	if fn.scorer == nil || fn.langs != batch.Langs {
-		fn.langs = batch.Langs
-		if fn.scorer, err = (languagesRef{fn.Params.Model, batch.Langs[:]}).scorer(ctx); err != nil {
-			return err
-		}
+	team := kernel.NewTeam(fn.Params.Threads)
+	scorer, err := fn.Params.Model.Scorer(ctx, team, batch.Langs)
+	if err != nil {
+		return err
 	}
-	return storeGob(work, name+verdictsSuffix, batch.Score(kernel.NewTeam(fn.Params.Threads), fn.scorer))
+	return storeGob(work, name+verdictsSuffix, batch.Score(team, scorer))
 }
 
 func storeGob(folder checked.Folder, name string, value any) error {

@@ -71,7 +71,8 @@ func (f *mineFlags) run(ctx context.Context, a *app, folder string, args []strin
 		return errors.New("mine needs two different languages")
 	}
 	a.logf("comparing %d sentences with %d", len(texts[0]), len(texts[1]))
-	found, err := match.NewScorer(m.Space, languages[0], languages[1]).Mine(ctx, kernel.NewTeam(a.threads), texts[0], texts[1], f.minScore)
+	team := kernel.NewTeam(a.threads)
+	found, err := match.NewScorer(team, m.Space, languages[0], languages[1]).Mine(ctx, team, texts[0], texts[1], f.minScore)
 	if err != nil {
 		return err
 	}

@@ -40,7 +40,7 @@ func leaning() *space.Space {
 
 func TestVerdictsHoldOnAnyScaleAndInEitherOrder(t *testing.T) {
 	for _, s := range []*space.Space{testmodel.Space(), leaning()} {
-		forward, backward := NewScorer(s, s.Languages[0], s.Languages[1]), NewScorer(s, s.Languages[1], s.Languages[0])
+		forward, backward := NewScorer(kernel.NewTeam(2), s, s.Languages[0], s.Languages[1]), NewScorer(kernel.NewTeam(2), s, s.Languages[1], s.Languages[0])
 		for pair, want := range map[string]string{
 			"The cat drinks water.|Le chat boit eau.": "",
 			"Zyxwv eats|Zyxwv mange":                  "",
@@ -76,7 +76,7 @@ func randomPairs(n int) (english, french []string) {
 
 func TestMineFindsThePairsDespiteRepeatsAndThreads(t *testing.T) {
 	s := testmodel.Space()
-	scorer := NewScorer(s, s.Languages[0], s.Languages[1])
+	scorer := NewScorer(kernel.NewTeam(2), s, s.Languages[0], s.Languages[1])
 	english, french := randomPairs(400)
 	// Sentences 0 to 399 have a partner; the first is repeated often.
 	english = append(english, slices.Repeat(english[:1], 9)...)
@@ -94,7 +94,7 @@ func TestMineFindsThePairsDespiteRepeatsAndThreads(t *testing.T) {
 
 func TestMineOnTinySets(t *testing.T) {
 	s := testmodel.Space()
-	scorer := NewScorer(s, s.Languages[0], s.Languages[1])
+	scorer := NewScorer(kernel.NewTeam(2), s, s.Languages[0], s.Languages[1])
 	for french, want := range map[string][]int{"": nil, "le train part": nil, "nous payer 900|nous payer 100": {1}} {
 		found, err := scorer.Mine(t.Context(), kernel.NewTeam(2), []string{"we pay 100"}, strings.Split(french, "|"), Likely)
 		if err != nil || !slices.EqualFunc(found, want, func(p Pair, b int) bool { return p.B == b }) {
@@ -110,7 +110,7 @@ func TestCouplesOfCharactersAcrossWordsCostNothing(t *testing.T) {
 	for french, word := range map[string]string{"enfant": "孩子", "lit": "读", "livre": "书"} {
 		chinese.Words[slices.Index(chinese.Words, french)] = word
 	}
-	scorer := NewScorer(s, s.Languages[0], chinese)
+	scorer := NewScorer(kernel.NewTeam(2), s, s.Languages[0], chinese)
 	if good, bad := scorer.Score("child reads book", "孩子读书"), scorer.Score("dog drinks water", "孩子读书"); good.Score < 0.99 || bad.Score > 0.1 {
 		t.Errorf("got %v and %v", good, bad)
 	}
@@ -118,7 +118,7 @@ func TestCouplesOfCharactersAcrossWordsCostNothing(t *testing.T) {
 
 func TestAShortSideThatBreaksOffScoresLower(t *testing.T) {
 	s := testmodel.Space()
-	scorer := NewScorer(s, s.Languages[0], s.Languages[1])
+	scorer := NewScorer(kernel.NewTeam(2), s, s.Languages[0], s.Languages[1])
 	const whole = "The child reads a book in the garden today."
 	if ended, cut := scorer.Score(whole, "« Le enfant lit un livre. »"), scorer.Score(whole, "Le enfant lit un livre"); cut.Score > ended.Score/2 {
 		t.Errorf("got %v with a full stop, and %v without", ended, cut)

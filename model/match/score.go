@@ -49,28 +49,31 @@ type Scorer struct {
 
 type scratch struct {
 	sides   [2]sentence
-	cosines []float32
+	cosines kernel.Mat
 }
 
 // NewScorer returns a scorer for pairs whose first side is in a, and the second in b.
-func NewScorer(s *space.Space, a, b *space.Language) *Scorer {
-	words := [2]kernel.Mat{space.Unit(s.Matrix(a)), space.Unit(s.Matrix(b))}
-	first, second := words[0], words[1]
+func NewScorer(team *kernel.Team, s *space.Space, a, b *space.Language) *Scorer {
 	// The order of the two languages must not change a score.
+	sorted, first := [2]*space.Language{a, b}, 0
 	if b.Lang < a.Lang {
-		first, second = second, first
+		sorted, first = [2]*space.Language{b, a}, 1
 	}
-	var whitening kernel.Packed
-	whitening.Pack(whiten(kernel.NewTeam(1), first, second), 0)
-	scorer := &Scorer{space: s, languages: [2]*space.Language{a, b}, scale: newScale(first, second)}
+	w := whitened(team, s, sorted)
+	scorer := &Scorer{space: s, languages: [2]*space.Language{a, b}}
+	team.Run(2, func(task, _ int) {
+		if task == 0 {
+			scorer.scale = newScale(w.Matrix(w.Languages[0]), w.Matrix(w.Languages[1]))
+		} else if w.Subwords != nil {
+			w.Subwords.Index()
+		}
+	})
 	idf := [2]space.Weighting{a.Weighting(), b.Weighting()}
 	scorer.scratch.New = func() any {
 		work := new(scratch)
-		for side, language := range scorer.languages {
-			work.sides[side] = sentence{
-				space: s, language: language, idf: idf[side], words: words[side], whitening: &whitening,
-				bag: s.NewBag(language), composed: space.NewMatrix(1, s.Dim),
-			}
+		for side := range work.sides {
+			language := w.Languages[side^first]
+			work.sides[side] = sentence{space: w, language: language, idf: idf[side], bag: w.NewBag(language)}
 		}
 		return work
 	}
@@ -135,9 +138,17 @@ func (s *Scorer) weigh(a, b string) (e evidence) {
 // align finds each word's best match, and returns how many words are spelt the same on both sides, as names are.
 func (w *scratch) align() (same int) {
 	x, y := &w.sides[0], &w.sides[1]
-	w.cosines = slices.Grow(w.cosines[:0], len(x.hashes)*len(y.hashes))
-	cosines := kernel.Dense(len(x.hashes), len(y.hashes), w.cosines)
-	kernel.Mul(cosines, x.matrix(), y.matrix(), kernel.TransB)
+	x.compose(y)
+	y.compose(x)
+	cosines, top := w.cosines.Reshape(len(x.hashes), len(y.hashes)), 0
+	for _, rows := range x.vectors() {
+		left := 0
+		for _, columns := range y.vectors() {
+			kernel.Dots(cosines.Slice(top, top+len(rows.Index)).Columns(left, left+len(columns.Index)), rows, columns, x.space.Dim)
+			left += len(columns.Index)
+		}
+		top += len(rows.Index)
+	}
 	for i, hash := range x.hashes {
 		row := cosines.Row(i)
 		if j := slices.Index(y.hashes, hash); j >= 0 {

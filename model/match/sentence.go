@@ -21,19 +21,19 @@ const heaviest = 6
 
 // sentence holds one side of a pair, word by word. It is reused from pair to pair.
 type sentence struct {
+	// space has whitened vectors of unit length.
 	space    *space.Space
 	language *space.Language
 	idf      space.Weighting
-	// words holds the vocabulary's vectors after whitening, at unit length.
-	words     kernel.Mat
-	whitening *kernel.Packed
-	bag       *space.Bag
-	composed  kernel.Mat
+	bag      *space.Bag
 
-	// Each distinct word has a hash of its spelling, a weight and a row of unit length or of zeros.
+	// Each distinct word has a hash of its spelling and a weight. The known words come first.
 	hashes  []uint64
 	weights []float32
-	rows    []float32
+	known   []int32
+	// unknown are the other words. Each has a row of composed, of unit length or of zeros.
+	unknown  [][]byte
+	composed kernel.Mat
 	// best holds the bits of each word's best cosine with the other side. Those of positive numbers sort as the numbers do.
 	best []int32
 	// pieces are the words of a script that is written without spaces.
@@ -47,34 +47,50 @@ type piece struct {
 
 var unspaced = []*unicode.RangeTable{unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar}
 
+// counting indexes the rows of a table in order.
+var counting = func() (index [mostWords]int32) {
+	for i := range index {
+		index[i] = int32(i)
+	}
+	return index
+}()
+
 func (s *sentence) read(text string) {
 	s.bag.ReadString(text)
-	s.hashes, s.weights, s.rows, s.best = s.hashes[:0], s.weights[:0], s.rows[:0], s.best[:0]
-	s.pieces = s.pieces[:0]
-	for i, id := range s.bag.IDs[:min(len(s.bag.IDs), mostWords)] {
-		row := s.add(s.language.Words[id], s.idf.Words[id], s.bag.Counts[i])
-		copy(row, s.words.Row(int(id)))
+	s.hashes, s.weights, s.best, s.pieces, s.unknown = s.hashes[:0], s.weights[:0], s.best[:0], s.pieces[:0], s.unknown[:0]
+	s.known = s.bag.IDs[:min(len(s.bag.IDs), mostWords)]
+	for i, id := range s.known {
+		s.add(s.language.Words[id], s.idf.Words[id], s.bag.Counts[i])
 	}
 	for _, word := range s.bag.Unknown {
 		if len(s.hashes) < mostWords && !slices.Contains(s.hashes, xxh3.Hash(word)) {
-			row := s.add(string(word), s.idf.Unknown, 1)
-			s.space.WordVector(s.composed.Data, s.language, string(word))
-			kernel.MulPacked(kernel.Dense(1, len(row), row), s.composed, s.whitening, 0)
-			space.Normalise(row)
+			s.add(string(word), s.idf.Unknown, 1)
+			s.unknown = append(s.unknown, word)
 		}
 	}
 }
 
-// add makes room for a word, and returns its row.
-func (s *sentence) add(word string, idf, count float32) []float32 {
+func (s *sentence) add(word string, idf, count float32) {
 	if first, size := utf8.DecodeRuneInString(word); size >= 3 && unicode.In(first, unspaced...) {
 		s.pieces = append(s.pieces, piece{len(s.hashes), word})
 	}
 	s.hashes, s.best = append(s.hashes, xxh3.HashString(word)), append(s.best, 0)
 	s.weights = append(s.weights, min(idf, heaviest)*root(count))
-	start := len(s.rows)
-	s.rows = slices.Grow(s.rows, s.space.Dim)[:start+s.space.Dim]
-	return s.rows[start:]
+}
+
+// compose gives the unknown words their vectors. One that the other side has too, as most names, is matched already and needs none.
+func (s *sentence) compose(other *sentence) {
+	clear(s.composed.Reshape(len(s.unknown), s.space.Dim).Data)
+	for i, word := range s.unknown {
+		if !slices.Contains(other.hashes, s.hashes[len(s.known)+i]) && s.space.WordVector(s.composed.Row(i), s.language, string(word)) {
+			space.Normalise(s.composed.Row(i))
+		}
+	}
+}
+
+// vectors returns those of the known words, then those of the others.
+func (s *sentence) vectors() [2]kernel.Rows {
+	return [2]kernel.Rows{{Table: s.language.Vectors, Index: s.known}, {Table: s.composed.Data, Index: counting[:len(s.unknown)]}}
 }
 
 // foldPieces passes the match of two neighbouring characters on to each, and counts only the
@@ -99,8 +115,6 @@ func (s *sentence) matched(scale scale) float32 {
 	}
 	return sum / total
 }
-
-func (s *sentence) matrix() kernel.Mat { return kernel.Dense(len(s.hashes), s.space.Dim, s.rows) }
 
 // letters measures the words of a text in Latin letters, of which a syllable's sign is worth several.
 func letters(text string) (n float32) {

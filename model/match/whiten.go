@@ -1,50 +1,32 @@
 package match
 
 import (
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/twinvec/twinvec/model/kernel"
 	"github.com/twinvec/twinvec/model/space"
 )
 
-// whiten evens out the directions of the sets' vectors in place, and returns the matrix that does so.
+// whiten evens out the directions of two sets of unit vectors in place, and leaves them at unit length.
 // Otherwise the few directions that carry the topic would decide which words or sentences are near.
-func whiten(team *kernel.Team, sets ...kernel.Mat) kernel.Mat {
-	const rowsPerTask = 256
-	dim, rows := sets[0].Cols, 0
-	sums := space.NewMatrix(dim, dim)
-	for _, set := range sets {
-		kernel.Mul(sums, set, set, kernel.TransA|kernel.Accumulate)
-		rows += set.Rows
+func whiten(team *kernel.Team, a, b kernel.Mat) {
+	// The ridge outweighs the sums until there are more rows than dimensions.
+	space.Whiten(team, func(float64) float64 { return 1 + 0.05*float64(a.Rows+b.Rows)/float64(a.Cols) }, a, b)
+	for _, set := range []kernel.Mat{a, b} {
+		space.Each(team, set.Rows, func(i int) { space.Normalise(set.Row(i)) })
 	}
-	moments := mat.NewSymDense(dim, nil)
-	for i := range dim {
-		for j, sum := range sums.Row(i) {
-			moments.SetSym(i, j, float64(sum))
-		}
-		// The ridge outweighs the sums until there are more rows than dimensions.
-		moments.SetSym(i, i, moments.At(i, i)+1+0.05*float64(rows)/float64(dim))
+}
+
+// matchedDim bounds the columns that words are matched on. Twice as many take 40% longer and gain under 0.001 of ROC AUC.
+const matchedDim = 192
+
+// whitened returns a space of the two languages alone, with whitened vectors.
+func whitened(team *kernel.Team, s *space.Space, languages [2]*space.Language) *space.Space {
+	w := &space.Space{Dim: min(s.Dim, matchedDim), Tokeniser: s.Tokeniser, Languages: make([]*space.Language, 2)}
+	team.Run(2, func(i, _ int) {
+		w.Languages[i] = &space.Language{Vocabulary: languages[i].Vocabulary, Vectors: space.Unit(s.Matrix(languages[i]).Columns(0, w.Dim)).Data}
+	})
+	whiten(team, w.Matrix(w.Languages[0]), w.Matrix(w.Languages[1]))
+	if s.Subwords != nil {
+		w.Subwords = space.NewSubwords(w.Languages, s.Subwords.Min, s.Subwords.Max)
 	}
-	var factor mat.Cholesky
-	var inverse mat.TriDense
-	transform := space.NewMatrix(dim, dim)
-	if !factor.Factorize(moments) || inverse.InverseTri(factor.RawU()) != nil {
-		return transform // The ridge rules this out for finite vectors.
-	}
-	for i := range transform.Data {
-		transform.Data[i] = float32(inverse.At(i/dim, i%dim))
-	}
-	scratch := space.NewMatrix(team.Threads()*rowsPerTask, dim)
-	for _, set := range sets {
-		team.Run((set.Rows+rowsPerTask-1)/rowsPerTask, func(task, thread int) {
-			block := set.Slice(task*rowsPerTask, min((task+1)*rowsPerTask, set.Rows))
-			whitened := scratch.Slice(thread*rowsPerTask, thread*rowsPerTask+block.Rows)
-			kernel.Mul(whitened, block, transform, 0)
-			for i := range block.Rows {
-				copy(block.Row(i), whitened.Row(i))
-				space.Normalise(block.Row(i))
-			}
-		})
-	}
-	return transform
+	return w
 }

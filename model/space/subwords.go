@@ -115,6 +115,7 @@ func (s *Subwords) Compose(dst []float32, word string) bool {
 		stride, total := (len(words)+wordsPerGram-1)/wordsPerGram, float32(0.5) // a mean of little is shrunk
 		for i := 0; i < len(words); i += stride {
 			total += trust[i]
+			kernel.Prefetch(s.vector(int(words[i]), len(dst))[:min(len(dst), 32)])
 		}
 		share := 1 / (total * float32(len(keys)) * float32(math.Sqrt(float64(stride))))
 		for i := 0; i < len(words); i += stride {

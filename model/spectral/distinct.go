@@ -7,6 +7,7 @@ import (
 
 // Distinct drops the repeats of a pair, which would drown the other pairs.
 func Distinct(team *kernel.Team, pairs []model.Pair) []model.Pair {
+	const slabs = 16
 	hashes := make([]uint64, len(pairs))
 	team.Run(slabs, func(slab, _ int) {
 		for i := slab * len(pairs) / slabs; i < (slab+1)*len(pairs)/slabs; i++ {
