@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -14,7 +13,6 @@ import (
 	"github.com/twinvec/twinvec/model/kernel"
 	"github.com/twinvec/twinvec/runners"
 	"github.com/twinvec/twinvec/transforms"
-	"github.com/twinvec/twinvec/transforms/storage"
 )
 
 // A batch ends at a number of documents or of bytes. A stored one is larger, to repay its files.
@@ -65,40 +63,20 @@ func Predict(ctx context.Context, env Env, p PredictParams, out PredictOutput) e
 		return err
 	}
 	if env.Runner.String() != runners.Direct || p.Work != "" {
-		return predictOnRunner(ctx, env, p.Work, ref, docs, out)
+		return batchJob[transforms.DocumentBatch, classify.Prediction]{
+			name: "predict",
+			read: func(store func(transforms.DocumentBatch) error) error {
+				return docs.batches(ctx, storedDocuments, false, store)
+			},
+			build: func(s beam.Scope, names beam.PCollection, work string) {
+				transforms.ClassifyBatches(s, names, transforms.ClassifyBatchesParams{Classifier: ref, Work: work, Threads: env.Threads})
+			},
+			visit: out.Write,
+		}.run(ctx, env, p.Work)
 	}
 	team := kernel.NewTeam(env.Threads)
 	return docs.batches(ctx, streamedDocuments, true, func(batch transforms.DocumentBatch) error {
 		return out.Write(batch, batch.Classify(team, classifier))
-	})
-}
-
-func predictOnRunner(ctx context.Context, env Env, parent string, ref transforms.ClassifierRef, docs *documentReader, out PredictOutput) error {
-	return withScratch(ctx, env, parent, "predict", func(work *storage.Folder) error {
-		var names []string
-		err := docs.batches(ctx, storedDocuments, false, func(batch transforms.DocumentBatch) error {
-			names = append(names, fmt.Sprint("batch-", len(names)))
-			return batch.Store(work, names[len(names)-1])
-		})
-		if err != nil || len(names) == 0 {
-			return err
-		}
-		env.logf("labelling %d batches on the %s runner", len(names), env.Runner)
-		job, s := beam.NewPipelineWithRoot()
-		transforms.ClassifyBatches(s, beam.CreateList(s, names), transforms.ClassifyBatchesParams{Classifier: ref, Work: work.Root(), Threads: env.Threads})
-		if err := env.Runner.Run(ctx, "predict", job); err != nil {
-			return err
-		}
-		for _, name := range names {
-			batch, predictions, err := transforms.LoadClassified(work, name)
-			if err = cmp.Or(err, ctx.Err()); err == nil {
-				err = out.Write(batch, predictions)
-			}
-			if err != nil {
-				return err
-			}
-		}
-		return nil
 	})
 }
 

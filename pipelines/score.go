@@ -54,40 +54,20 @@ func Score(ctx context.Context, env Env, p ScoreParams, visit ScoreVisitor) erro
 		if err := env.Runner.Check(model.Folder); err != nil {
 			return err
 		}
-		return withScratch(ctx, env, p.Work, "score", func(work *storage.Folder) error {
-			return scoreOnRunner(ctx, env, p.Sources, model, work, visit)
-		})
+		return batchJob[*transforms.PairBatch, match.Verdict]{
+			name: "score",
+			read: func(store func(*transforms.PairBatch) error) error {
+				return readPairBatches(ctx, p.Sources, storedPairs, store)
+			},
+			build: func(s beam.Scope, names beam.PCollection, work string) {
+				transforms.ScoreBatches(s, names, transforms.ScoreBatchesParams{Model: model, Work: work, Threads: env.Threads})
+			},
+			visit: visit,
+		}.run(ctx, env, p.Work)
 	}
 	return readPairBatches(ctx, p.Sources, streamedPairs, func(batch *transforms.PairBatch) error {
 		return visit(batch, batch.Score(team, scorers[batch.Langs]))
 	})
-}
-
-func scoreOnRunner(ctx context.Context, env Env, sources []bitextio.Source, model transforms.ModelRef, work *storage.Folder, visit ScoreVisitor) error {
-	var names []string
-	err := readPairBatches(ctx, sources, storedPairs, func(batch *transforms.PairBatch) error {
-		names = append(names, fmt.Sprint("batch-", len(names)))
-		return batch.Store(work, names[len(names)-1])
-	})
-	if err != nil || len(names) == 0 {
-		return err
-	}
-	env.logf("scoring %d batches on the %s runner", len(names), env.Runner)
-	job, s := beam.NewPipelineWithRoot()
-	transforms.ScoreBatches(s, beam.CreateList(s, names), transforms.ScoreBatchesParams{Model: model, Work: work.Root(), Threads: env.Threads})
-	if err := env.Runner.Run(ctx, "score", job); err != nil {
-		return err
-	}
-	for _, name := range names {
-		batch, verdicts, err := transforms.LoadScored(work, name)
-		if err := cmp.Or(err, ctx.Err()); err != nil {
-			return err
-		}
-		if err := visit(batch, verdicts); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func readPairBatches(ctx context.Context, sources []bitextio.Source, most int, visit func(*transforms.PairBatch) error) error {

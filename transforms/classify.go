@@ -11,7 +11,6 @@ import (
 	"github.com/twinvec/twinvec/io/docio"
 	"github.com/twinvec/twinvec/model/classify"
 	"github.com/twinvec/twinvec/model/kernel"
-	"github.com/twinvec/twinvec/transforms/storage"
 )
 
 func init() {
@@ -100,19 +99,6 @@ func (b DocumentBatch) Classify(team *kernel.Team, classifier *classify.Classifi
 	return predictions
 }
 
-// Store writes the batch for [ClassifyBatches].
-func (b DocumentBatch) Store(work *storage.Folder, name string) error { return storeGob(work, name, b) }
-
-const predictionsSuffix = ".predictions"
-
-// LoadClassified reads a stored batch and the predictions that [ClassifyBatches] left beside it.
-func LoadClassified(work *storage.Folder, name string) (batch DocumentBatch, predictions []classify.Prediction, err error) {
-	if err = loadGob(work, name, &batch); err == nil {
-		err = loadGob(work, name+predictionsSuffix, &predictions)
-	}
-	return batch, predictions, err
-}
-
 // ClassifyBatchesParams are the parameters of [ClassifyBatches].
 type ClassifyBatchesParams struct {
 	Classifier ClassifierRef `json:"classifier"`
@@ -122,7 +108,7 @@ type ClassifyBatchesParams struct {
 	Threads int `json:"threads"`
 }
 
-// ClassifyBatches is [Classify] for a PCollection<string> of names of stored batches, which
+// ClassifyBatches is [Classify] for a PCollection<string> of names given to [StoreBatch], which
 // keeps the input's order and spares the runner an element for each document.
 func ClassifyBatches(s beam.Scope, names beam.PCollection, p ClassifyBatchesParams) {
 	s = s.Scope("twinvec.ClassifyBatches")
@@ -140,11 +126,7 @@ func (fn *classifyBatchFn) Setup(ctx context.Context) (err error) {
 }
 
 func (fn *classifyBatchFn) ProcessElement(ctx context.Context, name string) error {
-	work := storage.Dir(ctx, fn.Params.Work).Private()
-	var batch DocumentBatch
-	if err := cmp.Or(ctx.Err(), loadGob(work, name, &batch)); err != nil {
-		return err
-	}
-	team := kernel.NewTeam(fn.Params.Threads)
-	return storeGob(work, name+predictionsSuffix, batch.Classify(team, fn.classifier))
+	return answerBatch(ctx, fn.Params.Work, name, func(batch DocumentBatch) ([]classify.Prediction, error) {
+		return batch.Classify(kernel.NewTeam(fn.Params.Threads), fn.classifier), nil
+	})
 }

@@ -2,16 +2,12 @@ package transforms
 
 import (
 	"context"
-	"encoding/gob"
-	"io"
 	"reflect"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
-	"github.com/twinvec/twinvec/io/checked"
 	"github.com/twinvec/twinvec/model/kernel"
 	"github.com/twinvec/twinvec/model/match"
-	"github.com/twinvec/twinvec/transforms/storage"
 )
 
 func init() {
@@ -80,19 +76,6 @@ func (b *PairBatch) Score(team *kernel.Team, scorer *match.Scorer) []match.Verdi
 	return verdicts
 }
 
-// Store writes the batch for [ScoreBatches].
-func (b *PairBatch) Store(work *storage.Folder, name string) error { return storeGob(work, name, b) }
-
-// LoadScored reads a stored batch and the verdicts that [ScoreBatches] left beside it.
-func LoadScored(work *storage.Folder, name string) (batch *PairBatch, verdicts []match.Verdict, err error) {
-	if err = loadGob(work, name, &batch); err == nil {
-		err = loadGob(work, name+verdictsSuffix, &verdicts)
-	}
-	return batch, verdicts, err
-}
-
-const verdictsSuffix = ".verdicts"
-
 // ScoreBatchesParams are the parameters of [ScoreBatches].
 type ScoreBatchesParams struct {
 	Model ModelRef `json:"model"`
@@ -102,7 +85,7 @@ type ScoreBatchesParams struct {
 	Threads int `json:"threads"`
 }
 
-// ScoreBatches is [Score] for a PCollection<string> of names of stored batches, which
+// ScoreBatches is [Score] for a PCollection<string> of names given to [StoreBatch], which
 // keeps the corpus's order and spares the runner an element for each pair.
 func ScoreBatches(s beam.Scope, names beam.PCollection, p ScoreBatchesParams) {
 	s = s.Scope("twinvec.ScoreBatches")
@@ -114,31 +97,12 @@ type scoreBatchFn struct {
 }
 
 func (fn *scoreBatchFn) ProcessElement(ctx context.Context, name string) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	work := storage.Dir(ctx, fn.Params.Work).Private()
-	var batch PairBatch
-	if err := loadGob(work, name, &batch); err != nil {
-		return err
-	}
-	team := kernel.NewTeam(fn.Params.Threads)
-	scorer, err := fn.Params.Model.Scorer(ctx, team, batch.Langs)
-	if err != nil {
-		return err
-	}
-	return storeGob(work, name+verdictsSuffix, batch.Score(team, scorer))
-}
-
-func storeGob(folder checked.Folder, name string, value any) error {
-	return folder.Write(name, func(w io.Writer) error { return gob.NewEncoder(w).Encode(value) })
-}
-
-func loadGob(folder checked.Folder, name string, value any) error {
-	file, err := folder.Open(name)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = file.Close() }()
-	return gob.NewDecoder(file).Decode(value)
+	return answerBatch(ctx, fn.Params.Work, name, func(batch *PairBatch) ([]match.Verdict, error) {
+		team := kernel.NewTeam(fn.Params.Threads)
+		scorer, err := fn.Params.Model.Scorer(ctx, team, batch.Langs)
+		if err != nil {
+			return nil, err
+		}
+		return batch.Score(team, scorer), nil
+	})
 }
