@@ -95,7 +95,7 @@ func (fn *readLabelledFn) ProcessElement(ctx context.Context, part labelledPart,
 		return err
 	}
 	name := fmt.Sprintf("documents-%d-%d.gob", part.Source, part.Index)
-	file, err := checked.Write(storage.Dir(ctx, fn.Params.Work).Private(), name, func(w io.Writer) error { return gob.NewEncoder(w).Encode(docs) })
+	file, err := checked.Write(stage.Folder(ctx, fn.Params.Work), name, func(w io.Writer) error { return gob.NewEncoder(w).Encode(docs) })
 	if err == nil {
 		emit(labelledBlock{part.Source, file})
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/twinvec/twinvec/model/kernel"
 	"github.com/twinvec/twinvec/model/match"
+	"github.com/twinvec/twinvec/transforms/internal/stage"
 )
 
 func init() {
@@ -70,10 +71,8 @@ func (fn *mineFn) ProcessElement(ctx context.Context, _ []byte, nextA, nextB fun
 }
 
 // sortedSentences makes ties fall the same way in whatever order a runner delivers.
-func sortedSentences(next func(*string) bool) (sentences []string) {
-	for sentence := ""; next(&sentence); {
-		sentences = append(sentences, sentence)
-	}
+func sortedSentences(next func(*string) bool) []string {
+	sentences := stage.Collect(next)
 	slices.Sort(sentences)
 	return sentences
 }

@@ -1,0 +1,85 @@
+package transforms
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"github.com/twinvec/twinvec/io/bitextio"
+	"github.com/twinvec/twinvec/io/docio"
+	"github.com/twinvec/twinvec/io/reutersio"
+	"github.com/twinvec/twinvec/io/tableio"
+	"github.com/twinvec/twinvec/model/evaluation"
+)
+
+// MaxRetrievalPairs bounds the pairs taken from each corpus for sentence retrieval, whose cost is their square.
+const MaxRetrievalPairs = 20_000
+
+// DictionaryFile is a dictionary from one language to another.
+type DictionaryFile struct{ From, To, Path string }
+
+// tasks splits the documents and reads the small inputs.
+func (p EvaluateParams) tasks(fsys fs.FS, bySource []labelled) (t evaluation.Tasks, err error) {
+	t.Protocol, t.Seed = p.Documents.Protocol, p.Documents.Seed
+	if t.Splits, err = p.Documents.splits(bySource); err != nil {
+		return t, err
+	}
+	if p.Classifier == "" {
+		if err := evaluation.CheckSplits(t.Splits); err != nil {
+			return t, err
+		}
+	}
+	encoding := p.Documents.Options.Encoding
+	for i := range t.Splits {
+		split := &t.Splits[i]
+		if path, ok := FileOf(p.IDF, split.Lang); ok {
+			if split.IDF, err = reutersio.ReadIDF(fsys, path, encoding); err != nil {
+				return t, err
+			}
+		}
+		if path, ok := FileOf(p.Words, split.Lang); ok {
+			if split.Words, err = reutersio.ReadWords(fsys, path, encoding); err != nil {
+				return t, err
+			}
+			split.Origin += fmt.Sprintf(", with a list of %d words", len(split.Words))
+		}
+	}
+	for _, file := range p.Dictionaries {
+		entries, err := docio.ReadDictionary(fsys, file.Path, file.From, file.To, tableio.Options{Encoding: encoding})
+		if err != nil {
+			return t, err
+		}
+		dictionary := evaluation.Dictionary{Name: file.Path, From: file.From, To: file.To}
+		for _, entry := range entries {
+			dictionary.Entries = append(dictionary.Entries, [2]string{entry.Source, entry.Target})
+		}
+		t.Dictionaries = append(t.Dictionaries, dictionary)
+	}
+	for _, source := range p.Pairs {
+		bitext, err := readBitext(fsys, source)
+		if err != nil {
+			return t, err
+		}
+		t.Bitexts = append(t.Bitexts, bitext)
+	}
+	return t, nil
+}
+
+// readBitext reads to the end, so that sides of unequal length are noticed.
+func readBitext(fsys fs.FS, source bitextio.Source) (evaluation.Bitext, error) {
+	bitext := evaluation.Bitext{Langs: [2]string(source.Langs)}
+	err := bitextio.Read(fsys, source, func(pair bitextio.Pair) error {
+		if len(bitext.Texts[0]) == MaxRetrievalPairs || pair.Skip != "" {
+			return nil
+		}
+		if a, b := strings.TrimSpace(string(pair.Text[0])), strings.TrimSpace(string(pair.Text[1])); a != "" && b != "" {
+			bitext.Texts[0], bitext.Texts[1] = append(bitext.Texts[0], a), append(bitext.Texts[1], b)
+		}
+		return nil
+	})
+	if err == nil && len(bitext.Texts[0]) < 2 {
+		err = errors.New(source.Name() + ": retrieval needs at least two pairs with text on both sides")
+	}
+	return bitext, err
+}

@@ -1,0 +1,67 @@
+package transforms
+
+import (
+	"context"
+	"fmt"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/twinvec/twinvec/io/vecio"
+	"github.com/twinvec/twinvec/model/space"
+	"github.com/twinvec/twinvec/model/text"
+	"github.com/twinvec/twinvec/model/vocab"
+	"github.com/twinvec/twinvec/transforms/storage"
+)
+
+// LangFile is a file in one language.
+type LangFile struct{ Lang, Path string }
+
+// FileOf returns the first file in a language.
+func FileOf(files []LangFile, lang string) (path string, ok bool) {
+	for _, file := range files {
+		if file.Lang == lang {
+			return file.Path, true
+		}
+	}
+	return "", false
+}
+
+// Vectors is what gets evaluated: a model, or else another tool's file for each language.
+type Vectors struct {
+	Name  string
+	Model ModelRef
+	Files []LangFile
+	// ClassifierLang is the language that the stored classifier was fitted on, if it was one.
+	ClassifierLang string
+}
+
+// Load reads the vectors. Of another tool's files it takes only the first so many words.
+func (v Vectors) Load(ctx context.Context, threads, words int) (*space.Space, error) {
+	if len(v.Files) == 0 {
+		m, err := v.Model.Load(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return m.Space, nil
+	}
+	files := make([]*vecio.Vectors, len(v.Files))
+	var readers errgroup.Group
+	readers.SetLimit(threads)
+	for i, file := range v.Files {
+		readers.Go(func() (err error) {
+			files[i], err = vecio.ReadFirst(storage.Paths(ctx), file.Path, words)
+			return err
+		})
+	}
+	if err := readers.Wait(); err != nil {
+		return nil, err
+	}
+	s := &space.Space{Dim: files[0].Dim, Tokeniser: text.Default()}
+	for i, file := range files {
+		if file.Dim != s.Dim {
+			return nil, fmt.Errorf("%s has %d dimensions and %s has %d, so they are not one space", v.Files[0].Path, s.Dim, v.Files[i].Path, file.Dim)
+		}
+		s.Languages = append(s.Languages, &space.Language{Vocabulary: &vocab.Vocabulary{Lang: v.Files[i].Lang, Words: file.Words}, Vectors: file.Data})
+	}
+	return s, nil
+}
