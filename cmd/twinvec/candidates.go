@@ -91,9 +91,7 @@ func folderCandidate(ctx context.Context, path string) (pipelines.Candidate, err
 func vectorFile(ctx context.Context, value string) (transforms.LangFile, error) {
 	_, err := fs.Stat(storage.Paths(ctx), value)
 	if err != nil && strings.Contains(value, "=") {
-		var file langPath
-		err := file.Set(value)
-		return transforms.LangFile(file), err
+		return parseLangFile(value)
 	}
 	lang, ok := languageInName(value)
 	if err == nil && !ok {

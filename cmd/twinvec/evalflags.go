@@ -9,12 +9,11 @@ import (
 
 	"github.com/twinvec/twinvec/model/evaluation"
 	"github.com/twinvec/twinvec/pipelines"
-	"github.com/twinvec/twinvec/transforms"
 )
 
 // cldcFlags are the flags for cross-lingual classification that train and evaluate share.
 type cldcFlags struct {
-	train, test, docs, idf, words langPaths
+	train, test, docs, idf, words langFiles
 	protocol                      string
 }
 
@@ -30,14 +29,8 @@ func (f *cldcFlags) add(cmd *cobra.Command) {
 
 // params returns what the flags ask for. The seed draws the splits.
 func (f *cldcFlags) params(seed uint64) pipelines.EvaluateParams {
-	files := func(paths langPaths) (files []transforms.LangFile) {
-		for _, path := range paths {
-			files = append(files, transforms.LangFile(path))
-		}
-		return files
-	}
 	return pipelines.EvaluateParams{
-		Train: files(f.train), Test: files(f.test), Docs: files(f.docs), IDF: files(f.idf), Words: files(f.words),
+		Train: f.train, Test: f.test, Docs: f.docs, IDF: f.idf, Words: f.words,
 		Protocol: evaluation.Protocol(f.protocol), Seed: seed,
 	}
 }

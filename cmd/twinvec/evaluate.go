@@ -21,7 +21,7 @@ import (
 	"github.com/twinvec/twinvec/transforms/storage"
 )
 
-func init() { register(newEvaluate) }
+func init() { register(evaluateCommand) }
 
 type evaluateFlags struct {
 	cldc                      cldcFlags
@@ -39,7 +39,7 @@ var centrings = map[string][]evaluation.Centring{
 	"both":                     {evaluation.AsGiven, evaluation.Centred},
 }
 
-func newEvaluate(a *app) *cobra.Command {
+func evaluateCommand(a *app) *cobra.Command {
 	f := evaluateFlags{documents: docio.Options{Labelled: true}}
 	cmd := &cobra.Command{
 		Use:   "evaluate MODEL...",
@@ -93,7 +93,7 @@ func (a *app) evaluate(ctx context.Context, args []string, f evaluateFlags) erro
 	if err := pipelines.CheckReportFolder(ctx, out); err != nil {
 		return err
 	}
-	env := pipelines.Env{Runner: f.runner, Threads: a.threads, Log: a.log()}
+	env := a.env(f.runner)
 	plan, err := pipelines.PlanEvaluation(ctx, env, params)
 	if err != nil {
 		return err

@@ -27,9 +27,9 @@ var europarlLangs = strings.Fields("bg cs da de el es et fi fr hu it lt lv nl pl
 // stallLimit is how long a download may bring nothing.
 const stallLimit = time.Minute
 
-func init() { register(newFetch) }
+func init() { register(fetchCommand) }
 
-func newFetch(a *app) *cobra.Command {
+func fetchCommand(a *app) *cobra.Command {
 	var out, mirror string
 	cmd := &cobra.Command{
 		Use:   "fetch europarl PAIR",

@@ -1,9 +1,6 @@
 package main
 
 import (
-	"archive/tar"
-	"bytes"
-	"compress/gzip"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -11,24 +8,14 @@ import (
 	"strconv"
 	"sync/atomic"
 	"testing"
-	"testing/fstest"
 
+	"github.com/twinvec/twinvec/internal/newsfixture"
 	"github.com/twinvec/twinvec/io/bitextio"
 	"github.com/twinvec/twinvec/transforms/storage"
 )
 
 func europarlArchive(t *testing.T) []byte {
-	t.Helper()
-	var packed bytes.Buffer
-	zipped := gzip.NewWriter(&packed)
-	archive := tar.NewWriter(zipped)
-	if archive.AddFS(fstest.MapFS{
-		"europarl-v7.de-en.de": {Data: []byte("Guten Morgen\n")},
-		"europarl-v7.de-en.en": {Data: []byte("Good morning\n")},
-	}) != nil || archive.Close() != nil || zipped.Close() != nil {
-		t.Fatal("cannot build the archive")
-	}
-	return packed.Bytes()
+	return newsfixture.Files{"europarl-v7.de-en.de": []byte("Guten Morgen\n"), "europarl-v7.de-en.en": []byte("Good morning\n")}.TarGz(t)
 }
 
 func TestFetchLeavesACorpusAndPrintsHowToTrain(t *testing.T) {

@@ -3,50 +3,39 @@ package main
 import (
 	"fmt"
 	"strings"
+
+	"github.com/twinvec/twinvec/transforms"
 )
 
-// langPath is a file in a given language, written LANG=PATH. It is also a flag.
-type langPath struct{ Lang, Path string }
-
-func (p *langPath) Type() string { return "LANG=PATH" }
-
-func (p *langPath) String() string {
-	if p.Path == "" {
-		return ""
-	}
-	return p.Lang + "=" + p.Path
-}
-
-func (p *langPath) Set(value string) (err error) {
+// parseLangFile reads LANG=PATH.
+func parseLangFile(value string) (transforms.LangFile, error) {
 	lang, path, _ := strings.Cut(value, "=")
 	if path == "" {
-		return fmt.Errorf("%q must be LANG=PATH, such as en=texts.txt", value)
+		return transforms.LangFile{}, fmt.Errorf("%q must be LANG=PATH, such as en=texts.txt", value)
 	}
-	p.Path = path
-	p.Lang, err = parseLanguage(lang)
-	return err
+	code, err := parseLanguage(lang)
+	return transforms.LangFile{Lang: code, Path: path}, err
 }
 
-// langPaths is a LANG=PATH flag that may be repeated.
-type langPaths []langPath
+// langFiles is a LANG=PATH flag that may be repeated.
+type langFiles []transforms.LangFile
 
-func (ps *langPaths) Type() string { return "LANG=PATH" }
+func (l *langFiles) Type() string { return "LANG=PATH" }
 
-func (ps *langPaths) String() string {
+func (l *langFiles) String() string {
 	var values []string
-	for _, p := range *ps {
-		values = append(values, p.String())
+	for _, file := range *l {
+		values = append(values, file.Lang+"="+file.Path)
 	}
 	return strings.Join(values, ",")
 }
 
-func (ps *langPaths) Set(value string) error {
-	var p langPath
-	if err := p.Set(value); err != nil {
-		return err
+func (l *langFiles) Set(value string) error {
+	file, err := parseLangFile(value)
+	if err == nil {
+		*l = append(*l, file)
 	}
-	*ps = append(*ps, p)
-	return nil
+	return err
 }
 
 // checkShare refuses a flag's value outside 0 to 1, such as a percentage.

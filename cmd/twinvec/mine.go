@@ -56,8 +56,8 @@ func (f *mineFlags) run(ctx context.Context, a *app, folder string, args []strin
 	var languages [2]*space.Language
 	var ids, texts [2][]string
 	for side, arg := range args {
-		var file langPath
-		if err := file.Set(arg); err != nil {
+		file, err := parseLangFile(arg)
+		if err != nil {
 			return err
 		}
 		if languages[side], err = modelLanguage(m, file.Lang); err != nil {

@@ -62,8 +62,7 @@ func (f *predictFlags) run(ctx context.Context, a *app, folder, input string) er
 	}
 	out := &predictions{app: a, keepColumns: f.keepColumns, bar: a.progress("labelling", 0, "documents")}
 	defer out.bar.finish()
-	env := pipelines.Env{Runner: f.runner, Threads: a.threads, Log: a.log()}
-	if err := pipelines.Predict(ctx, env, pipelines.PredictParams{Model: folder, Name: f.name, Documents: f.docs, Work: f.work}, out); err != nil {
+	if err := pipelines.Predict(ctx, a.env(f.runner), pipelines.PredictParams{Model: folder, Name: f.name, Documents: f.docs, Work: f.work}, out); err != nil {
 		return err
 	}
 	if err := out.table.flush(); err != nil {

@@ -10,6 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/twinvec/twinvec/pipelines"
+	"github.com/twinvec/twinvec/runners"
 	"github.com/twinvec/twinvec/transforms/storage"
 )
 
@@ -64,6 +66,11 @@ with --json. Progress goes to stderr.`,
 		root.AddCommand(build(a))
 	}
 	return root
+}
+
+// env returns the surroundings of a job on this runner.
+func (a *app) env(runner runners.Options) pipelines.Env {
+	return pipelines.Env{Runner: runner, Threads: a.threads, Log: a.log()}
 }
 
 // log returns the writer for progress and notes, which --quiet silences.

@@ -101,8 +101,7 @@ func (f *scoreFlags) score(ctx context.Context, a *app, params pipelines.ScorePa
 	out, bar := a.table(columns...), a.progress("scoring", 0, "pairs")
 	defer bar.finish()
 	total, low := 0, map[string]int{}
-	env := pipelines.Env{Runner: f.runner, Threads: a.threads, Log: a.log()}
-	err := pipelines.Score(ctx, env, params, func(batch *transforms.PairBatch, verdicts []match.Verdict) error {
+	err := pipelines.Score(ctx, a.env(f.runner), params, func(batch *transforms.PairBatch, verdicts []match.Verdict) error {
 		name := params.Sources[batch.Source].Name()
 		for i, verdict := range verdicts {
 			err := out.row([]any{batch.Lines[i], verdict.Score, name}[:len(columns)]...)

@@ -11,7 +11,6 @@ import (
 	"github.com/twinvec/twinvec/io/langcode"
 	"github.com/twinvec/twinvec/pipelines"
 	"github.com/twinvec/twinvec/runners"
-	"github.com/twinvec/twinvec/transforms"
 	"github.com/twinvec/twinvec/transforms/train"
 )
 
@@ -22,7 +21,6 @@ func trainCommand(a *app) *cobra.Command {
 		p              pipelines.TrainParams
 		runner         runners.Options
 		cldc           cldcFlags
-		mono           langPaths
 		vocab, options []string
 	)
 	cmd := &cobra.Command{
@@ -50,9 +48,6 @@ it redoes only what it must.
 			}
 			p.Corpora, p.Evaluation = args, cldc.params(p.Settings.Seed)
 			p.Evaluation.Options.Encoding = p.Reading.Encoding
-			for _, file := range mono {
-				p.Mono = append(p.Mono, transforms.LangFile(file))
-			}
 			if p.Vocab, err = parseVocab(vocab); err != nil {
 				return err
 			}
@@ -76,7 +71,7 @@ it redoes only what it must.
 	flags.StringSliceVar(&vocab, "vocab", nil, fmt.Sprintf("largest number of words, as `[LANG=]N` (default %d a language)", pipelines.DefaultVocab))
 	flags.StringSliceVar(&options, "set", nil, "one of the model's options, as `NAME=VALUE`")
 	flags.StringVar(&p.From, "from", "", "a model to continue on a grown corpus")
-	flags.Var(&mono, "mono", "monolingual text, which adds the words of your own domain")
+	flags.Var((*langFiles)(&p.Mono), "mono", "monolingual text, which adds the words of your own domain")
 	flags.BoolVar(&p.SkipChecks, "skip-checks", false, "train on pairs that seem out of step or in the wrong language")
 	flags.BoolVar(&p.Force, "force", false, "replace the model in --out even with a far worse one")
 	addCorpusFlags(cmd, &p.Reading)
