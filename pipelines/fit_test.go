@@ -87,7 +87,7 @@ func TestFitRespectsTheLock(t *testing.T) {
 
 type collectedLabels []string
 
-func (c *collectedLabels) Start(*docio.Reader) error { return nil }
+func (c *collectedLabels) Start(*docio.Reader) {}
 
 func (c *collectedLabels) Write(docs transforms.DocumentBatch, predictions []classify.Prediction) error {
 	for i, doc := range docs {

@@ -33,7 +33,7 @@ type PredictParams struct {
 // PredictOutput takes a job's results in input order.
 type PredictOutput interface {
 	// Start is called once, with the open input.
-	Start(*docio.Reader) error
+	Start(*docio.Reader)
 	// Write takes documents and a prediction for each. Their rows should not wait for more.
 	Write(transforms.DocumentBatch, []classify.Prediction) error
 }
@@ -59,9 +59,7 @@ func Predict(ctx context.Context, env Env, p PredictParams, out PredictOutput) e
 		return err
 	}
 	defer func() { _ = docs.Close() }()
-	if err := out.Start(docs.Reader); err != nil {
-		return err
-	}
+	out.Start(docs.Reader)
 	if env.Runner.String() != runners.Direct || p.Work != "" {
 		return batchJob[transforms.DocumentBatch, classify.Prediction]{
 			name: "predict",

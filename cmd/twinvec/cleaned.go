@@ -15,7 +15,6 @@ import (
 
 	"github.com/twinvec/twinvec/io/bitextio"
 	"github.com/twinvec/twinvec/io/checked"
-	"github.com/twinvec/twinvec/io/tableio"
 	"github.com/twinvec/twinvec/model/match"
 	"github.com/twinvec/twinvec/transforms/storage"
 )
@@ -70,7 +69,7 @@ func writeCleaned(ctx context.Context, prefix string, sources []bitextio.Source,
 	}
 	return paths, writeTogether(folder, names, record, func(files map[string]io.Writer) error {
 		columns := []string{"file", "line", "score", "reason", "first", "second"}
-		c := &cleaned{dropped: newDelimitedTable(tableio.NewTSV(files[stem+droppedSuffix]), columns)}
+		c := &cleaned{dropped: newTSVTable(files[stem+droppedSuffix], columns)}
 		for _, pair := range sides {
 			c.sides = append(c.sides, [2]io.Writer{files[pair[0]], files[pair[1]]})
 		}

@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/twinvec/twinvec/io/docio"
-	"github.com/twinvec/twinvec/io/tableio"
 	"github.com/twinvec/twinvec/io/textfile"
 	"github.com/twinvec/twinvec/model/kernel"
 	"github.com/twinvec/twinvec/model/space"
@@ -64,7 +63,7 @@ func (f *glossaryFlags) run(ctx context.Context, a *app, folder string) error {
 	columns := []string{"source", "target", "score", "mutual", "confidence", "source_count", "target_count"}
 	out := a.table(columns...)
 	if f.csv {
-		out = newDelimitedTable(tableio.NewCSV(a.out(), ','), columns)
+		out = newSheet(a.out(), false, columns)
 	}
 	for _, e := range entries {
 		switch {

@@ -55,7 +55,7 @@ func (a *app) table(columns ...string) table {
 	case isTerminal(a.stdout):
 		return newAlignedTable(a.out(), columns)
 	}
-	return newDelimitedTable(tableio.NewTSV(w), columns)
+	return newTSVTable(w, columns)
 }
 
 type jsonTable struct {
@@ -82,20 +82,38 @@ func (t *jsonTable) row(cells ...any) error {
 func (t *jsonTable) flush() error { return t.w.Flush() }
 
 type delimitedTable struct {
-	w      tableio.Writer
-	fields []string
+	w            tableio.Writer
+	decimalComma bool
+	fields       []string
 }
 
-// newDelimitedTable starts a table of TSV or CSV.
-func newDelimitedTable(w tableio.Writer, columns []string) table {
-	_ = w.Write(columns) // flush reports the error
-	return &delimitedTable{w: w}
+// newTSVTable starts a table of TSV.
+func newTSVTable(w io.Writer, columns []string) table {
+	return (&delimitedTable{w: tableio.NewTSV(w)}).start(columns)
+}
+
+// newSheet starts CSV for a spreadsheet. Where that saves with semicolons, it also wants decimal commas.
+func newSheet(w io.Writer, semicolons bool, columns []string) table {
+	separator := ','
+	if semicolons {
+		separator = ';'
+	}
+	return (&delimitedTable{w: tableio.NewCSV(w, separator), decimalComma: semicolons}).start(columns)
+}
+
+func (t *delimitedTable) start(columns []string) table {
+	_ = t.w.Write(columns) // flush reports the error
+	return t
 }
 
 func (t *delimitedTable) row(cells ...any) error {
 	t.fields = t.fields[:0]
 	for _, cell := range cells {
-		t.fields = append(t.fields, formatCell(cell))
+		field := formatCell(cell)
+		if _, number := cell.(float32); number && t.decimalComma {
+			field = strings.Replace(field, ".", ",", 1)
+		}
+		t.fields = append(t.fields, field)
 	}
 	return t.w.Write(t.fields)
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/twinvec/twinvec/io/docio"
-	"github.com/twinvec/twinvec/io/tableio"
 	"github.com/twinvec/twinvec/model/classify"
 	"github.com/twinvec/twinvec/pipelines"
 	"github.com/twinvec/twinvec/runners"
@@ -98,27 +97,28 @@ type note struct {
 	ids  []string
 }
 
-func (p *predictions) Start(docs *docio.Reader) error {
+func (p *predictions) Start(docs *docio.Reader) {
 	columns := []string{"id", "label", "score", "coverage", "note"}
 	switch {
 	case p.keepColumns:
-		p.table = newSheet(p.app, docs.Separator)
-		var header []any
-		for _, name := range docs.Columns {
-			header = append(header, name)
-		}
-		for _, name := range columns[1:] {
-			for slices.ContainsFunc(docs.Columns, func(own string) bool { return strings.EqualFold(strings.TrimSpace(own), name) }) {
-				name = "predicted_" + name
-			}
-			header = append(header, name)
-		}
-		return p.table.row(header...)
-	case !p.app.json:
-		columns = columns[:4]
+		p.table = newSheet(p.app.out(), docs.Separator == ';', keptColumns(docs.Columns, columns[1:]))
+	case p.app.json:
+		p.table = p.app.table(columns...)
+	default:
+		p.table = p.app.table(columns[:4]...)
 	}
-	p.table = p.app.table(columns...)
-	return nil
+}
+
+// keptColumns puts the added columns after the input's own, under names that it does not use.
+func keptColumns(own, added []string) []string {
+	columns := slices.Clone(own)
+	for _, name := range added {
+		for slices.ContainsFunc(own, func(column string) bool { return strings.EqualFold(strings.TrimSpace(column), name) }) {
+			name = "predicted_" + name
+		}
+		columns = append(columns, name)
+	}
+	return columns
 }
 
 func (p *predictions) Write(docs transforms.DocumentBatch, results []classify.Prediction) error {
@@ -181,31 +181,3 @@ func (p *predictions) count(remark, id string) {
 		n.ids = append(n.ids, "...")
 	}
 }
-
-// sheet is a table for a spreadsheet. Where that saves with semicolons, it also wants decimal commas.
-type sheet struct {
-	out        tableio.Writer
-	semicolons bool
-	fields     []string
-}
-
-func newSheet(a *app, separator rune) *sheet {
-	if separator != ';' {
-		separator = ','
-	}
-	return &sheet{out: tableio.NewCSV(a.out(), separator), semicolons: separator == ';'}
-}
-
-func (s *sheet) row(cells ...any) error {
-	s.fields = s.fields[:0]
-	for _, cell := range cells {
-		field := formatCell(cell)
-		if _, number := cell.(float32); number && s.semicolons {
-			field = strings.Replace(field, ".", ",", 1)
-		}
-		s.fields = append(s.fields, field)
-	}
-	return s.out.Write(s.fields)
-}
-
-func (s *sheet) flush() error { return s.out.Flush() }
