@@ -99,13 +99,6 @@ func warnAboutFit(a *app, result pipelines.FitResult) {
 	}
 }
 
-func countOf(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
-}
-
 func printFit(a *app, f classifierFlags, report classify.Report) error {
 	share := func(part, whole int) any {
 		if whole == 0 {

@@ -1,5 +1,5 @@
 // Command twinvec learns one vector space for several languages from translated
-// sentences, and puts it to work. Each command is one file of this folder.
+// sentences, and puts it to work. Each command has a file of its name in this folder.
 package main
 
 import (

@@ -3,11 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
-	"path"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -53,25 +48,4 @@ func addLanguageFlag(cmd *cobra.Command, typed *string, name, help string) {
 		}
 		return languageCodes(manifest), cobra.ShellCompDirectiveNoFileComp
 	})
-}
-
-// writeOutput writes a file at a path or URL, whole or not at all.
-func writeOutput(ctx context.Context, name string, fill func(io.Writer) error) error {
-	return storage.Dir(ctx, storage.Join(name, "..")).Write(path.Base(filepath.ToSlash(name)), fill)
-}
-
-// checkNotInput refuses an output that is one of the inputs, by whatever name or link.
-func checkNotInput(ctx context.Context, output string, inputs ...string) error {
-	fsys := storage.Paths(ctx)
-	written, err := fs.Stat(fsys, output)
-	if err != nil {
-		return nil // What does not exist is no input.
-	}
-	for _, input := range inputs {
-		read, err := fs.Stat(fsys, input)
-		if storage.Join(input) == storage.Join(output) || err == nil && os.SameFile(read, written) {
-			return fmt.Errorf("%s is also an input, and would be overwritten; choose another name", output)
-		}
-	}
-	return nil
 }

@@ -1,21 +1,22 @@
 package main
 
 import (
-	"bufio"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
-	"strconv"
+	"path"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"unicode"
 
 	"golang.org/x/term"
-	"golang.org/x/text/width"
 
-	"github.com/twinvec/twinvec/io/tableio"
+	"github.com/twinvec/twinvec/transforms/storage"
 )
 
 // errClosedPipe ends a command quietly once the reader of its results has gone.
@@ -39,155 +40,6 @@ func (a *app) printJSON(result any) error { return json.NewEncoder(a.out()).Enco
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
-// A table streams rows to stdout. A cell is a string, a bool, a number, or nil for "none".
-type table interface {
-	row(cells ...any) error
-	// flush writes what is buffered. Call it after the last row, and whenever input may pause.
-	flush() error
-}
-
-// table starts a table: aligned on a terminal, TSV with a header in a pipe, or a JSON object a row.
-func (a *app) table(columns ...string) table {
-	w := bufio.NewWriterSize(a.out(), 64<<10)
-	switch {
-	case a.json:
-		return &jsonTable{w: w, columns: columns}
-	case isTerminal(a.stdout):
-		return newAlignedTable(a.out(), columns)
-	}
-	return newTSVTable(w, columns)
-}
-
-type jsonTable struct {
-	w       *bufio.Writer
-	columns []string
-	line    []byte
-}
-
-func (t *jsonTable) row(cells ...any) error {
-	t.line = append(t.line[:0], '{')
-	for i, cell := range cells {
-		value, err := json.Marshal(cell)
-		if err != nil {
-			return err
-		}
-		name, _ := json.Marshal(t.columns[i])
-		t.line = append(append(append(append(t.line, name...), ':'), value...), ',')
-	}
-	t.line = append(t.line[:len(t.line)-1], '}', '\n')
-	_, err := t.w.Write(t.line)
-	return err
-}
-
-func (t *jsonTable) flush() error { return t.w.Flush() }
-
-type delimitedTable struct {
-	w            tableio.Writer
-	decimalComma bool
-	fields       []string
-}
-
-// newTSVTable starts a table of TSV.
-func newTSVTable(w io.Writer, columns []string) table {
-	return (&delimitedTable{w: tableio.NewTSV(w)}).start(columns)
-}
-
-// newSheet starts CSV for a spreadsheet. Where that saves with semicolons, it also wants decimal commas.
-func newSheet(w io.Writer, semicolons bool, columns []string) table {
-	separator := ','
-	if semicolons {
-		separator = ';'
-	}
-	return (&delimitedTable{w: tableio.NewCSV(w, separator), decimalComma: semicolons}).start(columns)
-}
-
-func (t *delimitedTable) start(columns []string) table {
-	_ = t.w.Write(columns) // flush reports the error
-	return t
-}
-
-func (t *delimitedTable) row(cells ...any) error {
-	t.fields = t.fields[:0]
-	for _, cell := range cells {
-		field := formatCell(cell)
-		if _, number := cell.(float32); number && t.decimalComma {
-			field = strings.Replace(field, ".", ",", 1)
-		}
-		t.fields = append(t.fields, field)
-	}
-	return t.w.Write(t.fields)
-}
-
-func (t *delimitedTable) flush() error { return t.w.Flush() }
-
-// alignedTable measures wide characters and accents itself, since text/tabwriter counts every rune as one column.
-type alignedTable struct {
-	w      *bufio.Writer
-	rows   [][]string
-	widths []int
-}
-
-const alignedRows = 200
-
-func newAlignedTable(w io.Writer, columns []string) table {
-	return &alignedTable{w: bufio.NewWriter(w), rows: [][]string{columns}, widths: make([]int, len(columns))}
-}
-
-func (t *alignedTable) row(cells ...any) error {
-	fields := make([]string, len(cells))
-	for i, cell := range cells {
-		fields[i] = printable(formatCell(cell))
-	}
-	if t.rows = append(t.rows, fields); len(t.rows) < alignedRows {
-		return nil
-	}
-	return t.flush()
-}
-
-func (t *alignedTable) flush() error {
-	for _, fields := range t.rows {
-		for i, field := range fields {
-			t.widths[i] = max(t.widths[i], displayWidth(field))
-		}
-	}
-	for _, fields := range t.rows {
-		var line string
-		for i, field := range fields {
-			line += field + strings.Repeat(" ", t.widths[i]-displayWidth(field)+2)
-		}
-		_, _ = t.w.WriteString(strings.TrimRight(line, " ") + "\n") // Flush reports the error
-	}
-	t.rows = t.rows[:0]
-	return t.w.Flush()
-}
-
-func displayWidth(s string) (columns int) {
-	for _, r := range s {
-		switch kind := width.LookupRune(r).Kind(); {
-		case kind == width.EastAsianWide || kind == width.EastAsianFullwidth:
-			columns += 2
-		case !unicode.Is(unicode.Mn, r):
-			columns++
-		}
-	}
-	return columns
-}
-
-// formatCell gives fractions four decimals; the JSON form keeps every digit.
-func formatCell(cell any) string {
-	switch cell := cell.(type) {
-	case nil:
-		return ""
-	case string:
-		return cell
-	case float32:
-		return strconv.FormatFloat(float64(cell), 'f', 4, 32)
-	case float64:
-		return strconv.FormatFloat(cell, 'f', 4, 64)
-	}
-	return fmt.Sprint(cell)
-}
-
 // printable turns control characters into spaces, so that users' text cannot break a line or steer the terminal.
 func printable(s string) string {
 	return strings.Map(func(r rune) rune {
@@ -196,4 +48,32 @@ func printable(s string) string {
 		}
 		return r
 	}, s)
+}
+
+func countOf(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
+
+// writeOutput writes a file at a path or URL, whole or not at all.
+func writeOutput(ctx context.Context, name string, fill func(io.Writer) error) error {
+	return storage.Dir(ctx, storage.Join(name, "..")).Write(path.Base(filepath.ToSlash(name)), fill)
+}
+
+// checkNotInput refuses an output that is one of the inputs, by whatever name or link.
+func checkNotInput(ctx context.Context, output string, inputs ...string) error {
+	fsys := storage.Paths(ctx)
+	written, err := fs.Stat(fsys, output)
+	if err != nil {
+		return nil // What does not exist is no input.
+	}
+	for _, input := range inputs {
+		read, err := fs.Stat(fsys, input)
+		if storage.Join(input) == storage.Join(output) || err == nil && os.SameFile(read, written) {
+			return fmt.Errorf("%s is also an input, and would be overwritten; choose another name", output)
+		}
+	}
+	return nil
 }
