@@ -71,6 +71,24 @@ func TestEvaluateComparesOtherToolsVectors(t *testing.T) {
 	}
 }
 
+func TestEvaluateTakesAProtocolAnIDFFileAndAWordList(t *testing.T) {
+	dir := scoringData(t)
+	var idf, words string
+	for n := range 50 {
+		idf += newsfixture.Word("en", n) + " 3 1.5\n"
+		words += newsfixture.Word("en", n) + "\n"
+	}
+	writeFile(t, dir, "idf.en", idf)
+	writeFile(t, dir, "words.en", words)
+	got := evaluateIn(t, dir, strings.Fields(`good --train-docs en=topics/en.train.tsv --test-docs de=topics/de.test.tsv
+		--protocol bae --idf en=idf.en --words en=words.en`)...).ok(t).stdout
+	for _, want := range []string{"SVM", "cldc error", "a list of 50 words", "en: idf file"} {
+		if !strings.Contains(got, want) {
+			t.Errorf("the results lack %q:\n%s", want, got)
+		}
+	}
+}
+
 func TestEvaluateReadsPairsFromChosenColumns(t *testing.T) {
 	dir, table := scoringData(t), "note|source|target\n"
 	for n := range 5 {
