@@ -73,15 +73,24 @@ func (s starter) Pass(_ int, previous []model.Table) model.Pass {
 
 // Signs adds size or -size to each element of x, at random.
 func Signs(x []float32, size float32, random *rand.PCG) {
-	var bits uint64
-	for i := range x {
-		if i%64 == 0 {
-			bits = random.Uint64()
+	var signs [64]float32
+	for part := range slices.Chunk(x, len(signs)) {
+		for i, bits := 0, random.Uint64(); i < len(signs); i, bits = i+4, bits>>4 {
+			*(*[4]float32)(signs[i:]) = fourSigns[bits&15]
 		}
-		x[i] += math.Float32frombits(math.Float32bits(size) | uint32(bits)<<31)
-		bits >>= 1
+		kernel.Axpy(part, size, signs[:len(part)])
 	}
 }
+
+// fourSigns has -1 for each set bit of its index, and 1 for the others.
+var fourSigns = func() (table [16][4]float32) {
+	for bits := range table {
+		for i := range 4 {
+			table[bits][i] = float32(1 - 2*(bits>>i&1))
+		}
+	}
+	return table
+}()
 
 // pass adds up XᵀX times the previous pass's basis, where X is the tf-idf matrix.
 type pass struct {
