@@ -89,13 +89,8 @@ type DocumentBatch []docio.Document
 
 // Classify returns a prediction for each document. That for a language which the model lacks is the zero one.
 func (b DocumentBatch) Classify(team *kernel.Team, classifier *classify.Classifier) []classify.Prediction {
-	const perTask = 64
 	predictions := make([]classify.Prediction, len(b))
-	team.Run((len(b)+perTask-1)/perTask, func(task, _ int) {
-		for i := task * perTask; i < min((task+1)*perTask, len(b)); i++ {
-			predictions[i], _ = classifier.Predict(b[i].Lang, b[i].Text)
-		}
-	})
+	team.Each(len(b), func(i int) { predictions[i], _ = classifier.Predict(b[i].Lang, b[i].Text) })
 	return predictions
 }
 

@@ -74,7 +74,7 @@ func (d *decoder) chunks() int { return ceilDiv(d.words.Rows, d.chunk) }
 
 // eachTile calls do with z's logits for the words from first on. A chunk's tiles come in order.
 func (d *decoder) eachTile(z kernel.Mat, do func(logits kernel.Mat, first, thread int)) {
-	inBlocks(d.team, d.words.Rows, d.chunk, func(from, to, thread int) {
+	d.team.Blocks(d.words.Rows, d.chunk, func(from, to, thread int) {
 		for first := from; first < to; first += d.tile {
 			words := d.words.mat().Slice(first, min(first+d.tile, to))
 			// The gap keeps a column's elements from competing for one set of the cache.

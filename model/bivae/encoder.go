@@ -73,7 +73,7 @@ func (e *encoder) prepare(sentences [][]int32) {
 
 // project finds the input part of the gates, once for each distinct word.
 func (e *encoder) project() {
-	inBlocks(e.team, len(e.words), taskWords, func(from, to, _ int) {
+	e.team.Blocks(len(e.words), taskWords, func(from, to, _ int) {
 		for i := from; i < to; i++ {
 			copy(e.rows.Row(i), e.lookup.Row(int(e.words[i][0].id)))
 			e.rows.Row(i)[e.lookup.Cols] = 1
@@ -89,7 +89,7 @@ func (e *encoder) inputsOf(l *lstm) kernel.Mat {
 
 // learn updates the encoder, once both LSTMs have gone backward.
 func (e *encoder) learn(apply update) {
-	inBlocks(e.team, len(e.words), taskWords, func(from, to, thread int) {
+	e.team.Blocks(len(e.words), taskWords, func(from, to, thread int) {
 		for _, l := range e.ways {
 			for i := from; i < to; i++ {
 				sum := e.inputsOf(l).Row(i)

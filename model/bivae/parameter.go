@@ -61,8 +61,3 @@ func uniform(x []float32, bound float64, random *rand.Rand) {
 		x[i] = float32(bound) * (2*random.Float32() - 1)
 	}
 }
-
-// inBlocks runs do over n things, a block of them to a task.
-func inBlocks(team *kernel.Team, n, block int, do func(from, to, thread int)) {
-	team.Run((n+block-1)/block, func(task, thread int) { do(task*block, min((task+1)*block, n), thread) })
-}

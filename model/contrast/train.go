@@ -49,9 +49,8 @@ type scratch struct {
 
 // each calls do for every i below n, on all threads.
 func (m *contrast) each(n int, do func(i int, s *scratch)) {
-	const size = 128
-	m.team.Run((n+size-1)/size, func(task, thread int) {
-		for i := task * size; i < min((task+1)*size, n); i++ {
+	m.team.Blocks(n, 128, func(from, to, thread int) {
+		for i := from; i < to; i++ {
 			do(i, &m.scratch[thread])
 		}
 	})

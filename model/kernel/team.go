@@ -69,6 +69,20 @@ func (t *Team) Run(tasks int, do func(task, thread int)) {
 	}
 }
 
+// Blocks is Run over n things, with up to size of them to a task.
+func (t *Team) Blocks(n, size int, do func(from, to, thread int)) {
+	t.Run((n+size-1)/size, func(task, thread int) { do(task*size, min((task+1)*size, n), thread) })
+}
+
+// Each calls do for every i below n. Each call should be short, since a task takes dozens of them.
+func (t *Team) Each(n int, do func(i int)) {
+	t.Blocks(n, 64, func(from, to, _ int) {
+		for i := from; i < to; i++ {
+			do(i)
+		}
+	})
+}
+
 func (t *Team) help(thread int) {
 	var j *job
 	found := func() bool {

@@ -60,7 +60,7 @@ func (s *Scorer) Mine(ctx context.Context, team *kernel.Team, a, b []string, min
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		space.Each(team, min(weighedAtOnce, len(pairs)-first), func(n int) {
+		team.Each(min(weighedAtOnce, len(pairs)-first), func(n int) {
 			weighed[first+n] = s.weigh(a[pairs[first+n].A], b[pairs[first+n].B])
 		})
 	}

@@ -86,7 +86,7 @@ func (s *Scorer) Score(a, b string) Verdict { return s.weigh(a, b).verdict() }
 // ScoreAll judges each pair.
 func (s *Scorer) ScoreAll(team *kernel.Team, pairs [][2]string) []Verdict {
 	verdicts := make([]Verdict, len(pairs))
-	space.Each(team, len(pairs), func(i int) { verdicts[i] = s.Score(pairs[i][0], pairs[i][1]) })
+	team.Each(len(pairs), func(i int) { verdicts[i] = s.Score(pairs[i][0], pairs[i][1]) })
 	return verdicts
 }
 

@@ -11,7 +11,7 @@ func whiten(team *kernel.Team, a, b kernel.Mat) {
 	// The ridge outweighs the sums until there are more rows than dimensions.
 	space.Whiten(team, func(float64) float64 { return 1 + 0.05*float64(a.Rows+b.Rows)/float64(a.Cols) }, a, b)
 	for _, set := range []kernel.Mat{a, b} {
-		space.Each(team, set.Rows, func(i int) { space.Normalise(set.Row(i)) })
+		team.Each(set.Rows, func(i int) { space.Normalise(set.Row(i)) })
 	}
 }
 

@@ -6,9 +6,6 @@ import (
 	"github.com/twinvec/twinvec/model/kernel"
 )
 
-// textsPerTask is how many texts a thread takes at a time.
-const textsPerTask = 128
-
 // Embedder turns texts of one language into vectors of unit length. It is safe for concurrent use.
 type Embedder struct {
 	// Weighting may be replaced before the first text.
@@ -38,20 +35,11 @@ func (e *Embedder) Embed(dst []float32, text string) (coverage float32) {
 // EmbedAll returns a row and a coverage for each text.
 func (e *Embedder) EmbedAll(team *kernel.Team, texts []string) (vectors kernel.Mat, coverage []float32) {
 	vectors, coverage = NewMatrix(len(texts), e.space.Dim), make([]float32, len(texts))
-	Each(team, len(texts), func(i int) { coverage[i] = e.Embed(vectors.Row(i), texts[i]) })
+	team.Each(len(texts), func(i int) { coverage[i] = e.Embed(vectors.Row(i), texts[i]) })
 	return vectors, coverage
 }
 
 func (e *Embedder) vector(dst []float32, bag *Bag) {
 	bag.Sum(dst, e.Weighting)
 	Normalise(dst)
-}
-
-// Each calls do for every index below n, dealing runs of them to the team.
-func Each(team *kernel.Team, n int, do func(i int)) {
-	team.Run((n+textsPerTask-1)/textsPerTask, func(task, _ int) {
-		for i := task * textsPerTask; i < min((task+1)*textsPerTask, n); i++ {
-			do(i)
-		}
-	})
 }

@@ -33,10 +33,10 @@ func (s *Spreader) Add(n int, fill func(block int, rows *Matrix)) {
 			fill(first+i, &blocks[i].rows)
 			s.gather(&blocks[i])
 		})
-		s.Team.Run((s.Sums.Rows+taskRows-1)/taskRows, func(task, _ int) {
+		s.Team.Blocks(s.Sums.Rows, taskRows, func(start, end, _ int) {
 			for i := range blocks {
-				b, end := &blocks[i], min((task+1)*taskRows, s.Sums.Rows)
-				for row := task * taskRows; row < end; row++ {
+				b := &blocks[i]
+				for row := start; row < end; row++ {
 					if from, to := b.columns.Span(min(row+ahead, end-1)); from < to {
 						kernel.Prefetch(s.Sums.Row(min(row+ahead, end-1)))
 					}
