@@ -1,6 +1,7 @@
 package modelio
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -44,10 +45,13 @@ func Save(folder checked.Folder, m Manifest, export model.Export) (err error) {
 	if s.Subwords != nil {
 		m.Grams = []int{s.Subwords.Min, s.Subwords.Max}
 	}
-	if m.Vectors, err = writeTensors(folder, "vectors", spaceTensors(s)); err != nil {
+	var vectors errgroup.Group
+	vectors.Go(func() (err error) {
+		m.Vectors, err = writeTensors(folder, "vectors", spaceTensors(s))
 		return err
-	}
-	if m.Weights, err = writeTensors(folder, "weights", tableTensors(export.Weights)); err != nil {
+	})
+	m.Weights, err = writeTensors(folder, "weights", tableTensors(export.Weights))
+	if err = cmp.Or(vectors.Wait(), err); err != nil {
 		return err
 	}
 	m.ID = m.Vectors.Checksum

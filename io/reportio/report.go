@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
@@ -63,22 +64,15 @@ func caption(s evaluation.Subject) string {
 // Equal arguments give equal bytes.
 func Render(ctx context.Context, manifest *modelio.Manifest, vectors *space.Space, results evaluation.Results) (map[string][]byte, error) {
 	p := page{Manifest: manifest, Results: results}
-	var err error
-	if p.LearningCurves, err = drawCharts(learningCharts(results.CLDC)); err != nil {
-		return nil, err
-	}
-	if manifest != nil {
-		if p.TrainingCurves, err = drawCharts(trainingCharts(manifest.Epochs)); err != nil {
-			return nil, err
-		}
-	}
+	var parts errgroup.Group
 	if vectors != nil {
-		if p.Nearest, err = nearestTables(ctx, vectors); err != nil {
-			return nil, err
-		}
-		if p.WordMap, err = drawWordMap(vectors); err != nil {
-			return nil, err
-		}
+		parts.Go(func() (err error) {
+			p.Nearest, err = nearestTables(ctx, vectors)
+			return err
+		})
+	}
+	if err := cmp.Or(p.draw(vectors), parts.Wait()); err != nil {
+		return nil, err
 	}
 	layout, err := template.New(PageName).Funcs(functions).Parse(pageTemplate)
 	if err != nil {
@@ -93,6 +87,17 @@ func Render(ctx context.Context, manifest *modelio.Manifest, vectors *space.Spac
 		files[picture.Name] = picture.svg
 	}
 	return files, nil
+}
+
+func (p *page) draw(vectors *space.Space) (err error) {
+	p.LearningCurves, err = drawCharts(learningCharts(p.Results.CLDC))
+	if err == nil && p.Manifest != nil {
+		p.TrainingCurves, err = drawCharts(trainingCharts(p.Manifest.Epochs))
+	}
+	if err == nil && vectors != nil {
+		p.WordMap, err = drawWordMap(vectors)
+	}
+	return err
 }
 
 var functions = template.FuncMap{

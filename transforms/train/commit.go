@@ -86,8 +86,12 @@ func (fn *commitFn) endEpoch(ctx context.Context, r *replica, c *Checkpoint) err
 			return errNotFinite
 		}
 		epoch.HeldOut = loss.PerPair()
-		if epoch.Retrieval, err = Retrieval(ctx, r.team, r.model.Export().Space, heldOut); err != nil {
+		export := r.model.Export()
+		if epoch.Retrieval, err = Retrieval(ctx, r.team, export.Space, heldOut); err != nil {
 			return err
+		}
+		if len(c.Epochs)+1 == fn.Settings.Epochs {
+			r.final = &export
 		}
 	}
 	c.Epochs, c.Loss = append(c.Epochs, epoch), model.Loss{}

@@ -26,6 +26,8 @@ type replica struct {
 	model model.Model
 	// holds is the state that the model's tables equal, or nil.
 	holds []Block
+	// final is the model's export after the run's last epoch, which saving would otherwise compute again.
+	final *model.Export
 	// base is a copy of that state, against which one of several shards finds its change.
 	base    []model.Table
 	hasBase bool
@@ -76,7 +78,7 @@ func (r *replica) load(ctx context.Context, state State) (err error) {
 	if slices.Equal(r.holds, state.Blocks) {
 		return nil
 	}
-	r.holds, r.hasBase = state.Blocks, false
+	r.holds, r.hasBase, r.final = state.Blocks, false, nil
 	return r.read(ctx, state, r.model.Tables())
 }
 

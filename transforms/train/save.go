@@ -51,7 +51,10 @@ func (fn *saveFn) ProcessElement(ctx context.Context, _ []byte) error {
 		if err := r.load(ctx, kept.State); err != nil {
 			return err
 		}
-		export := r.model.Export()
+		if r.final == nil {
+			r.final = new(r.model.Export())
+		}
+		export := *r.final
 		export.Space.Tokeniser = fn.Tokeniser
 		for _, language := range export.Space.Languages {
 			if squares := float64(kernel.Dot(language.Vectors, language.Vectors)); math.IsNaN(squares) || math.IsInf(squares, 0) {
