@@ -77,12 +77,7 @@ func (m *Model) ID() string { return m.stored.ID }
 func (m *Model) Dim() int { return m.stored.Space.Dim }
 
 // Languages returns the codes of the model's languages.
-func (m *Model) Languages() (codes []string) {
-	for _, language := range m.stored.Languages {
-		codes = append(codes, language.Code)
-	}
-	return codes
-}
+func (m *Model) Languages() []string { return m.stored.Codes() }
 
 // Embed returns a text's vector. It has unit length, so the dot product of two is their
 // cosine, in one language or across two. A text with no usable word gets zeros.

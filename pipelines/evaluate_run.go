@@ -75,9 +75,7 @@ func (e *Evaluation) pin(ctx context.Context, env Env, c Candidate) (transforms.
 			vectors.ClassifierLang = fitted.Lang
 		}
 		paths = append(paths, &ref.Folder)
-		for _, language := range manifest.Languages {
-			langs = append(langs, language.Code)
-		}
+		langs = append(langs, manifest.Codes()...)
 	} else if e.params.Classifier != "" {
 		return vectors, fmt.Errorf("%s: vector files hold no stored classifier; give --train-docs, or a model folder", c.Name)
 	}

@@ -29,7 +29,7 @@ func pinLanguages(folder string, langs ...string) (ref languagesRef, err error) 
 		if err != nil {
 			return ref, err
 		}
-		if !slices.ContainsFunc(manifest.Languages, func(l modelio.Language) bool { return l.Code == code }) {
+		if !slices.Contains(manifest.Codes(), code) {
 			return ref, fmt.Errorf("%s: the model has no language %q", folder, code)
 		}
 		ref.Langs = append(ref.Langs, code)

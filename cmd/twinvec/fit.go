@@ -37,7 +37,7 @@ func (f *classifierFlags) resolve(ctx context.Context, folder, input string) err
 		return fmt.Errorf("%s: %w", folder, err)
 	}
 	if f.docs.Path = input; f.docs.Lang != "" {
-		f.docs.Lang, err = languageAmong(languageCodes(manifest), f.docs.Lang)
+		f.docs.Lang, err = languageAmong(manifest.Codes(), f.docs.Lang)
 	}
 	return err
 }

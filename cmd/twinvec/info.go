@@ -53,7 +53,7 @@ func modelFacts(m modelio.Manifest) []fact {
 	s := m.Settings
 	facts := []fact{
 		{"model", strings.TrimSpace(s.Model + " " + s.Preset)}, {"id", m.ID}, {"format version", m.Format},
-		{"languages", strings.Join(languageCodes(m), ", ")}, {"dimension", s.Dim}, {"epochs", len(m.Epochs)},
+		{"languages", strings.Join(m.Codes(), ", ")}, {"dimension", s.Dim}, {"epochs", len(m.Epochs)},
 		{"batch", s.Batch}, {"rate", fmt.Sprint(s.Rate)}, {"seed", s.Seed}, {"shards", s.Shards}, {"kernels", m.Kernel},
 	}
 	if m.From != "" {

@@ -20,16 +20,9 @@ func openModel(ctx context.Context, folder string) (*modelio.Model, error) {
 	return m, nil
 }
 
-func languageCodes(m modelio.Manifest) (codes []string) {
-	for _, language := range m.Languages {
-		codes = append(codes, language.Code)
-	}
-	return codes
-}
-
 // modelLanguage returns the model's language that the user named.
 func modelLanguage(m *modelio.Model, typed string) (*space.Language, error) {
-	code, err := languageAmong(languageCodes(m.Manifest), typed)
+	code, err := languageAmong(m.Codes(), typed)
 	if err != nil {
 		return nil, err
 	}
@@ -46,6 +39,6 @@ func addLanguageFlag(cmd *cobra.Command, typed *string, name, help string) {
 		if len(args) > 0 {
 			manifest, _ = modelio.ReadManifest(storage.Dir(cmd.Context(), args[0])) // without a model there is nothing to offer
 		}
-		return languageCodes(manifest), cobra.ShellCompDirectiveNoFileComp
+		return manifest.Codes(), cobra.ShellCompDirectiveNoFileComp
 	})
 }

@@ -106,3 +106,11 @@ type Classifier struct {
 	// Recipe tells how to fit it again. Its paths are relative to the model folder.
 	Recipe json.RawMessage `json:"recipe,omitempty"`
 }
+
+// Codes returns the codes of the model's languages.
+func (m Manifest) Codes() (codes []string) {
+	for _, language := range m.Languages {
+		codes = append(codes, language.Code)
+	}
+	return codes
+}

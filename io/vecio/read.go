@@ -35,13 +35,11 @@ type Vectors struct {
 	Data  []float32
 }
 
-// Read reads word2vec text, word2vec binary or GloVe, compressed or not. The content tells which.
-func Read(fsys fs.FS, name string) (*Vectors, error) { return ReadFirst(fsys, name, math.MaxInt) }
-
 // errEnough ends the reading of a file that has more words than were asked for.
 var errEnough = errors.New("enough words")
 
-// ReadFirst is Read for the first so many words, which are the frequent ones.
+// ReadFirst reads the first so many words, which are the frequent ones, of word2vec text,
+// word2vec binary or GloVe, compressed or not. The content tells which.
 func ReadFirst(fsys fs.FS, name string, words int) (*Vectors, error) {
 	file, err := textfile.OpenBytes(fsys, name)
 	if err != nil {

@@ -14,7 +14,7 @@ import (
 )
 
 func read(content string) (*Vectors, error) {
-	return Read(fstest.MapFS{"v": {Data: []byte(content)}}, "v")
+	return ReadFirst(fstest.MapFS{"v": {Data: []byte(content)}}, "v", math.MaxInt)
 }
 
 func floats(xs ...float32) string {
