@@ -79,7 +79,7 @@ func (d *decoder) eachTile(z kernel.Mat, do func(logits kernel.Mat, first, threa
 			words := d.words.mat().Slice(first, min(first+d.tile, to))
 			// The gap keeps a column's elements from competing for one set of the cache.
 			logits := d.logits[thread].Reshape(z.Rows, d.tile+16).Columns(0, words.Rows)
-			kernel.Mul(logits, z, words, kernel.TransB)
+			kernel.Mul(logits, z, words, kernel.TransB, d.words.mat().Span(first+d.tile, first+2*d.tile))
 			do(logits, first, thread)
 		}
 	})
@@ -139,9 +139,9 @@ func (d *decoder) backward(dz, z kernel.Mat, text *layout, apply update) {
 			}
 		}
 		vectors := d.words.mat().Slice(first, end).Columns(0, d.dim)
-		kernel.Mul(kernel.Dense(z.Rows, d.dim, d.dz.Row(first/d.chunk)), logits, vectors, kernel.Accumulate)
+		kernel.Mul(kernel.Dense(z.Rows, d.dim, d.dz.Row(first/d.chunk)), logits, vectors, kernel.Accumulate, d.words.mean.Data[first*z.Cols:end*z.Cols])
 		gradient := d.gradients[thread].Reshape(logits.Cols, z.Cols)
-		kernel.Mul(gradient, logits, z, kernel.TransA)
+		kernel.Mul(gradient, logits, z, kernel.TransA, d.words.square.Data[first*z.Cols:end*z.Cols])
 		apply(d.words, first*z.Cols, gradient.Data)
 	})
 	for chunk := range d.dz.Rows {

@@ -3,6 +3,7 @@ package bivae
 import (
 	"math"
 	"math/rand/v2"
+	"sync"
 
 	"github.com/twinvec/twinvec/model/kernel"
 	"github.com/twinvec/twinvec/model/vocab"
@@ -17,15 +18,16 @@ const (
 // encoder is one language's lookup table and bidirectional LSTM (equations 7 and 8).
 type encoder struct {
 	layout
-	team   *kernel.Team
 	lookup *parameter
 	// input maps a lookup row, with a 1 after it for the bias, to the gates of both ways.
 	input              *parameter
 	packed, transposed kernel.Packed
 	ways               [2]*lstm
+	// goingBack counts the LSTMs' backward tasks that have not ended.
+	goingBack sync.WaitGroup
 
 	// These have a row for each distinct word: its lookup row with the 1,
-	// and the product with input, which learn replaces with its gradient.
+	// and the product with input, which learnWords replaces with its gradient.
 	rows, inputs kernel.Mat
 	// scratch has a matrix for each thread.
 	scratch []kernel.Mat
@@ -33,9 +35,9 @@ type encoder struct {
 
 func newEncoder(words *vocab.Vocabulary, s sizes, team *kernel.Team) *encoder {
 	e := &encoder{
-		team: team, scratch: make([]kernel.Mat, team.Threads()),
-		lookup: newParameter(words.Lang+".lookup", words.Len(), s.lookup, lookupPace),
-		input:  newParameter(words.Lang+".lstm.input", s.lookup+1, 8*s.hidden, lstmPace),
+		scratch: make([]kernel.Mat, team.Threads()),
+		lookup:  newParameter(words.Lang+".lookup", words.Len(), s.lookup, lookupPace),
+		input:   newParameter(words.Lang+".lstm.input", s.lookup+1, 8*s.hidden, lstmPace),
 	}
 	for way, name := range []string{".lstm.forward", ".lstm.backward"} {
 		e.ways[way] = &lstm{
@@ -72,9 +74,10 @@ func (e *encoder) prepare(sentences [][]int32) {
 }
 
 // project finds the input part of the gates, once for each distinct word.
-func (e *encoder) project() {
-	e.team.Blocks(len(e.words), taskWords, func(from, to, _ int) {
+func (e *encoder) project() []task {
+	return blocks(len(e.words), taskWords, func(from, to, _ int) {
 		for i := from; i < to; i++ {
+			kernel.Prefetch(e.lookup.Row(e.idAhead(i)))
 			copy(e.rows.Row(i), e.lookup.Row(int(e.words[i][0].id)))
 			e.rows.Row(i)[e.lookup.Cols] = 1
 		}
@@ -82,52 +85,60 @@ func (e *encoder) project() {
 	})
 }
 
+// idAhead returns a word that comes soon after word i, whose rows should be fetched now.
+func (e *encoder) idAhead(i int) int { return int(e.words[min(i+3, len(e.words)-1)][0].id) }
+
 // inputsOf returns one way's half of inputs.
 func (e *encoder) inputsOf(l *lstm) kernel.Mat {
 	return e.inputs.Columns(l.way*l.gates.Cols, (l.way+1)*l.gates.Cols)
 }
 
-// learn updates the encoder, once both LSTMs have gone backward.
-func (e *encoder) learn(apply update) {
-	e.team.Blocks(len(e.words), taskWords, func(from, to, thread int) {
+// learnWords updates the lookup table, once both LSTMs have gone backward.
+func (e *encoder) learnWords(apply update) []task {
+	return blocks(len(e.words), taskWords, func(from, to, thread int) {
+		e.goingBack.Wait()
 		for _, l := range e.ways {
 			for i := from; i < to; i++ {
 				sum := e.inputsOf(l).Row(i)
-				clear(sum)
-				for _, t := range e.words[i] {
+				copy(sum, l.gates.Row(int(e.words[i][0].rows[l.way])))
+				for _, t := range e.words[i][1:] {
 					kernel.Axpy(sum, 1, l.gates.Row(int(t.rows[l.way])))
 				}
 			}
 		}
-		gradient := e.scratch[thread].Reshape(to-from, e.lookup.Cols)
-		kernel.MulPacked(gradient, e.inputs.Slice(from, to), &e.transposed, 0)
+		gradient, soon := e.scratch[thread].Reshape(to-from, e.lookup.Cols), make([][]float32, 0, 3*taskWords)
+		for _, tokens := range e.words[from:to] {
+			id := int(tokens[0].id)
+			soon = append(soon, e.lookup.Row(id), e.lookup.mean.Row(id), e.lookup.square.Row(id))
+		}
+		kernel.MulPacked(gradient, e.inputs.Slice(from, to), &e.transposed, 0, soon...)
 		for i, tokens := range e.words[from:to] {
 			apply(e.lookup, int(tokens[0].id)*e.lookup.Cols, gradient.Row(i))
 		}
 	})
+}
 
-	// Each of these layers is y = x·weights, so its gradient is xᵀ·dy.
-	type block struct {
-		weights *parameter
-		x, dy   kernel.Mat
-		column  int
-	}
-	var blocks []block
-	add := func(weights *parameter, x, dy kernel.Mat) {
-		for column := 0; column < dy.Cols; column += taskGates {
-			blocks = append(blocks, block{weights, x, dy.Columns(column, min(column+taskGates, dy.Cols)), column})
-		}
-	}
+// learnRecurrent updates the LSTMs' recurrent weights, once both have gone backward.
+func (e *encoder) learnRecurrent(apply update) (tasks []task) {
 	for _, l := range e.ways {
-		add(l.recurrent, l.before.Slice(e.starts[1], len(e.tokens)), l.gates.Slice(e.starts[1], len(e.tokens)))
+		from, to := e.starts[1], len(e.tokens)
+		tasks = append(tasks, e.learnLayer(l.recurrent, l.before.Slice(from, to), l.gates.Slice(from, to), apply)...)
 	}
-	add(e.input, e.rows, e.inputs)
-	e.team.Run(len(blocks), func(task, thread int) {
-		b := blocks[task]
-		gradient := e.scratch[thread].Reshape(b.x.Cols, b.dy.Cols)
-		kernel.Mul(gradient, b.x, b.dy, kernel.TransA)
+	return tasks
+}
+
+// learnInput updates the LSTMs' input weights, after learnWords.
+func (e *encoder) learnInput(apply update) []task {
+	return e.learnLayer(e.input, e.rows, e.inputs, apply)
+}
+
+// learnLayer updates a layer y = x·weights, whose gradient is xᵀ·dy.
+func (e *encoder) learnLayer(weights *parameter, x, dy kernel.Mat, apply update) []task {
+	return blocks(dy.Cols, taskGates, func(from, to, thread int) {
+		gradient := e.scratch[thread].Reshape(x.Cols, to-from)
+		kernel.Mul(gradient, x, dy.Columns(from, to), kernel.TransA)
 		for i := range gradient.Rows {
-			apply(b.weights, i*b.weights.Cols+b.column, gradient.Row(i))
+			apply(weights, i*weights.Cols+from, gradient.Row(i))
 		}
 	})
 }

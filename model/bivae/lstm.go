@@ -54,7 +54,7 @@ func (l *lstm) forward(s share, inputs, last kernel.Mat) {
 	for step := 0; l.running(step) > s.first; step++ {
 		top, n := l.starts[step], l.running(step)
 		if step > 0 {
-			kernel.MulPacked(s.of(l.gates, top, n), s.of(l.before, top, n), &l.packed, 0)
+			kernel.MulPacked(s.of(l.gates, top, n), s.of(l.before, top, n), &l.packed, 0, l.cells.Span(top, top+n), l.before.Span(top+n, top+2*n))
 		}
 		for rank := s.first; rank < n; rank += s.every {
 			row, h := top+rank, last.Row(l.ranked[rank])
@@ -77,7 +77,9 @@ func (l *lstm) backward(s share, dLast kernel.Mat) {
 			kernel.LSTMBackward(l.gates.Row(top+rank), l.dc.Row(rank), l.dh.Row(rank), l.cells.Row(top+rank), l.cellBefore(step, rank))
 		}
 		if step > 0 && n > s.first {
-			kernel.MulPacked(s.of(l.dh, 0, n), s.of(l.gates, top, n), &l.transposed, 0)
+			// The forward pass left the next step's gates and cells in main memory.
+			gates, cells := l.gates.Span(l.starts[step-1], top), l.cells.Span(l.starts[max(step-2, 0)], l.starts[step-1])
+			kernel.MulPacked(s.of(l.dh, 0, n), s.of(l.gates, top, n), &l.transposed, 0, gates, cells)
 		}
 	}
 }

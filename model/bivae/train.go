@@ -62,10 +62,8 @@ func (m *bivae) forward(b batch, training bool, random *rand.Rand) model.Loss {
 			m.head.prepare(pairs, training, float32(dropout), random)
 		}
 	})
-	for _, e := range m.encoders {
-		e.project()
-	}
-	m.eachLSTM(m.head.summary, func(e *encoder, l *lstm, s share, last kernel.Mat) { l.forward(s, e.inputsOf(l), last) })
+	m.run(m.encoders[0].project(), m.encoders[1].project())
+	m.run(m.eachLSTM(m.head.summary, func(e *encoder, l *lstm, s share, last kernel.Mat) { l.forward(s, e.inputsOf(l), last) }))
 	kl, reconstruction := m.head.forward(m.z.Reshape(pairs*m.samples, m.dim+1)), 0.0
 	for side, d := range m.decoders {
 		reconstruction += d.forward(m.z, &m.encoders[side].layout) / float64(m.samples)
@@ -80,23 +78,28 @@ func (m *bivae) backward(klWeight float32, apply update) {
 		d.backward(m.dz, m.z, &m.encoders[side].layout, apply)
 	}
 	dSummary := m.head.backward(m.dz, klWeight, apply)
-	m.eachLSTM(dSummary, func(_ *encoder, l *lstm, s share, dLast kernel.Mat) { l.backward(s, dLast) })
-	for _, e := range m.encoders {
-		e.learn(apply)
-	}
+	lstms := m.eachLSTM(dSummary, func(e *encoder, l *lstm, s share, dLast kernel.Mat) {
+		defer e.goingBack.Done()
+		l.backward(s, dLast)
+	})
+	x, y := m.encoders[0], m.encoders[1]
+	x.goingBack.Add(len(lstms) / 2)
+	y.goingBack.Add(len(lstms) / 2)
+	m.run(lstms, x.learnWords(apply), y.learnWords(apply))
+	m.run(x.learnRecurrent(apply), y.learnRecurrent(apply), x.learnInput(apply), y.learnInput(apply))
 }
 
-// eachLSTM runs the four LSTMs side by side, each with its columns of summary.
+// eachLSTM returns the tasks of the four LSTMs, each with its columns of summary.
 // Their sentences are shared out so that all threads get equally many tasks.
-func (m *bivae) eachLSTM(summary kernel.Mat, do func(*encoder, *lstm, share, kernel.Mat)) {
+func (m *bivae) eachLSTM(summary kernel.Mat, do func(*encoder, *lstm, share, kernel.Mat)) []task {
 	const lstms, mostShares = 4, 8
 	shares := 1
 	for lstms*shares%m.team.Threads() != 0 && shares < mostShares {
 		shares++
 	}
-	m.team.Run(lstms*shares, func(task, _ int) {
-		i := task / shares
+	return blocks(lstms*shares, 1, func(n, _, _ int) {
+		i := n / shares
 		e := m.encoders[i/2]
-		do(e, e.ways[i%2], share{task % shares, shares}, summary.Columns(i*m.hidden, (i+1)*m.hidden))
+		do(e, e.ways[i%2], share{n % shares, shares}, summary.Columns(i*m.hidden, (i+1)*m.hidden))
 	})
 }

@@ -34,11 +34,19 @@ var panels = sync.Pool{New: func() any { return new([blockDepth * widestTile]flo
 
 // Mul sets c to a·b on the calling goroutine. An element's bits do not depend on
 // which other rows and columns are computed with it.
-func Mul(c, a, b Mat, op Op) {
+//
+// soon is memory that the caller will need next. It is brought into the cache while the product keeps the CPU busy.
+func Mul(c, a, b Mat, op Op, soon ...[]float32) {
 	depth, cols := b.shape(op&TransB != 0)
 	width, scratch := tileCols(), panels.Get().(*[blockDepth * widestTile]float32)
 	defer panels.Put(scratch)
-	multiply(c, a, depth, cols, op, func(k, n, j int) ([]float32, int) {
+	ahead := fetcher{soon: soon}
+	multiply(c, a, depth, cols, op, &ahead, func(k, n, j int) ([]float32, int) {
+		if op&TransB == 0 && j+width < cols {
+			ahead.panel = b.Slice(k, k+n).Columns(j+width, min(j+2*width, cols))
+		} else if op&TransB == 0 && k+n < depth {
+			ahead.panel = b.Slice(k+n, depth).Columns(0, min(width, cols))
+		}
 		if op&TransB == 0 && c.Rows <= 2*tileRows && j+width <= cols {
 			return b.Data[k*b.Stride+j:], b.Stride // Too few rows to repay a copy.
 		}
@@ -66,15 +74,15 @@ func (p *Packed) Pack(b Mat, op Op) {
 }
 
 // MulPacked is Mul with a packed b, and gives the same bits. Goroutines may share b.
-func MulPacked(c, a Mat, b *Packed, op Op) {
+func MulPacked(c, a Mat, b *Packed, op Op, soon ...[]float32) {
 	width := tileCols()
-	multiply(c, a, b.depth, b.cols, op, func(k, _, j int) ([]float32, int) {
+	multiply(c, a, b.depth, b.cols, op, &fetcher{soon: soon}, func(k, _, j int) ([]float32, int) {
 		return b.panels[j*b.depth+k*width:], width
 	})
 }
 
 // multiply walks over the tiles. panel returns n rows of b from row k and column j, a whole tile wide.
-func multiply(c, a Mat, depth, cols int, op Op, panel func(k, n, j int) (b []float32, stride int)) {
+func multiply(c, a Mat, depth, cols int, op Op, ahead *fetcher, panel func(k, n, j int) (b []float32, stride int)) {
 	rows, cCols := c.shape(false)
 	if aRows, aCols := a.shape(op&TransA != 0); aRows != rows || aCols != depth || cCols != cols {
 		panic("kernel: the matrices' sizes do not match")
@@ -97,8 +105,9 @@ func multiply(c, a Mat, depth, cols int, op Op, panel func(k, n, j int) (b []flo
 			for j := 0; j < cols; j += width {
 				b, stride := panel(k, n, j)
 				for i := top; i < bottom; i += tileRows {
-					tile(c.Data[i*c.Stride+j:], a.Data[i*aRow+k*aDepth:], b, min(tileRows, bottom-i), min(width, cols-j), n,
-						c.Stride, aRow, aDepth, stride, k > 0 || op&Accumulate != 0)
+					soon, soonStride := ahead.next(n, b)
+					tile(c.Data[i*c.Stride+j:], a.Data[i*aRow+k*aDepth:], b, soon, min(tileRows, bottom-i), min(width, cols-j), n,
+						c.Stride, aRow, aDepth, stride, soonStride, k > 0 || op&Accumulate != 0)
 				}
 			}
 		}
@@ -149,7 +158,7 @@ func transposeGo(to, from []float32, cols, toStride, fromStride int) {
 }
 
 // tileGo sums two rows by four columns at a time, which is what scalar registers hold.
-func tileGo(c, a, b []float32, rows, cols, depth, cStride, aRow, aDepth, bStride int, add bool) {
+func tileGo(c, a, b, _ []float32, rows, cols, depth, cStride, aRow, aDepth, bStride, _ int, add bool) {
 	for i := 0; i < rows; i += 2 {
 		next := min(i+1, rows-1) // An odd last row is computed twice.
 		for j := 0; j < cols; j += 4 {

@@ -50,7 +50,7 @@ func TestMulMatchesTheDefinition(t *testing.T) {
 				var packed Packed
 				packed.Pack(b, op)
 				Mul(c, a, b, op)
-				MulPacked(again, a, &packed, op)
+				MulPacked(again, a, &packed, op, a.Data, nil, b.Span(1, 3))
 				wantClose(t, fmt.Sprint(shape, op), c.Data, want, 1e-4)
 				wantClose(t, fmt.Sprint("packed ", shape, op), again.Data, c.Data, 0)
 			}

@@ -243,19 +243,19 @@ func scaled(y []float32, a float32, x []float32) {
 }
 
 //go:noescape
-func tileAVX512(c, a, b []float32, rows, cols, depth, cStride, aRow, aDepth, bStride int, add bool)
+func tileAVX512(c, a, b, soon []float32, rows, cols, depth, cStride, aRow, aDepth, bStride, soonStride int, add bool)
 
 //go:noescape
-func tileAVX2(c, a, b []float32, rows, cols, depth, cStride, aRow, aDepth, bStride int, add bool)
+func tileAVX2(c, a, b, soon []float32, rows, cols, depth, cStride, aRow, aDepth, bStride, soonStride int, add bool)
 
-func tile(c, a, b []float32, rows, cols, depth, cStride, aRow, aDepth, bStride int, add bool) {
+func tile(c, a, b, soon []float32, rows, cols, depth, cStride, aRow, aDepth, bStride, soonStride int, add bool) {
 	switch path {
 	case avx512:
-		tileAVX512(c, a, b, rows, cols, depth, cStride, aRow, aDepth, bStride, add)
+		tileAVX512(c, a, b, soon, rows, cols, depth, cStride, aRow, aDepth, bStride, soonStride, add)
 	case avx2:
-		tileAVX2(c, a, b, rows, cols, depth, cStride, aRow, aDepth, bStride, add)
+		tileAVX2(c, a, b, soon, rows, cols, depth, cStride, aRow, aDepth, bStride, soonStride, add)
 	default:
-		tileGo(c, a, b, rows, cols, depth, cStride, aRow, aDepth, bStride, add)
+		tileGo(c, a, b, soon, rows, cols, depth, cStride, aRow, aDepth, bStride, soonStride, add)
 	}
 }
 

@@ -3839,20 +3839,20 @@ done5:
 	VZEROUPPER
 	RET
 
-// func tileAVX512(c []float32, a []float32, b []float32, rows int, cols int, depth int, cStride int, aRow int, aDepth int, bStride int, add bool)
+// func tileAVX512(c []float32, a []float32, b []float32, soon []float32, rows int, cols int, depth int, cStride int, aRow int, aDepth int, bStride int, soonStride int, add bool)
 // Requires: AVX, AVX512F, BMI2, MMX+
-TEXT ·tileAVX512(SB), NOSPLIT, $0-129
-	MOVQ       cols+80(FP), AX
+TEXT ·tileAVX512(SB), NOSPLIT, $0-161
+	MOVQ       cols+104(FP), AX
 	CMPQ       AX, $0x00000030
 	JLE        fewer2
-	MOVQ       rows+72(FP), AX
+	MOVQ       rows+96(FP), AX
 	CMPQ       AX, $0x00000005
 	JLE        fewer4
-	MOVB       add+128(FP), AL
+	MOVB       add+160(FP), AL
 	TESTB      AL, AL
 	JNZ        else5
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	PREFETCHT0 (AX)
 	VMOVUPS    const00000000<>+0(SB), Z0
@@ -3911,13 +3911,13 @@ TEXT ·tileAVX512(SB), NOSPLIT, $0-129
 	JMP        done6
 
 else5:
-	MOVQ      cols+80(FP), AX
+	MOVQ      cols+104(FP), AX
 	LEAQ      -48(AX), AX
 	MOVQ      $-1, CX
 	BZHIQ     AX, CX, CX
 	KMOVW     CX, K1
 	MOVQ      c_base+0(FP), AX
-	MOVQ      cStride+96(FP), CX
+	MOVQ      cStride+120(FP), CX
 	SHLQ      $0x02, CX
 	VMOVUPS   (AX), Z0
 	VMOVUPS   64(AX), Z1
@@ -3952,20 +3952,25 @@ else5:
 
 done6:
 	MOVQ a_base+24(FP), AX
-	MOVQ aRow+104(FP), DX
+	MOVQ aRow+128(FP), DX
 	SHLQ $0x02, DX
-	MOVQ aDepth+112(FP), BX
+	MOVQ aDepth+136(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (AX)(DX*2), CX
 	ADDQ DX, CX
 	MOVQ b_base+48(FP), SI
-	MOVQ bStride+120(FP), DI
+	MOVQ bStride+144(FP), DI
 	SHLQ $0x02, DI
-	MOVQ depth+88(FP), R8
-	CMPQ R8, $0x00000001
+	MOVQ soon_base+72(FP), R8
+	MOVQ soonStride+152(FP), R9
+	SHLQ $0x02, R9
+	MOVQ depth+112(FP), R10
+	CMPQ R10, $0x00000001
 	JL   done8
 
 loop7:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
 	VMOVUPS      (SI), Z24
 	VMOVUPS      64(SI), Z25
 	VMOVUPS      128(SI), Z26
@@ -4003,16 +4008,16 @@ loop7:
 	ADDQ         BX, AX
 	ADDQ         BX, CX
 	ADDQ         DI, SI
-	SUBQ         $0x00000001, R8
-	CMPQ         R8, $0x00000001
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
 	JGE          loop7
 
 done8:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	TESTQ   $0x0000000f, AX
 	JNZ     else9
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
@@ -4047,13 +4052,13 @@ done8:
 	JMP     done10
 
 else9:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	LEAQ    -48(AX), AX
 	MOVQ    $-1, CX
 	BZHIQ   AX, CX, CX
 	KMOVW   CX, K1
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
@@ -4092,11 +4097,11 @@ done10:
 fewer4:
 	CMPQ       AX, $0x00000004
 	JLE        fewer11
-	MOVB       add+128(FP), AL
+	MOVB       add+160(FP), AL
 	TESTB      AL, AL
 	JNZ        else12
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	PREFETCHT0 (AX)
 	VMOVUPS    const00000000<>+0(SB), Z0
@@ -4146,13 +4151,13 @@ fewer4:
 	JMP        done13
 
 else12:
-	MOVQ      cols+80(FP), AX
+	MOVQ      cols+104(FP), AX
 	LEAQ      -48(AX), AX
 	MOVQ      $-1, CX
 	BZHIQ     AX, CX, CX
 	KMOVW     CX, K1
 	MOVQ      c_base+0(FP), AX
-	MOVQ      cStride+96(FP), CX
+	MOVQ      cStride+120(FP), CX
 	SHLQ      $0x02, CX
 	VMOVUPS   (AX), Z0
 	VMOVUPS   64(AX), Z1
@@ -4182,20 +4187,25 @@ else12:
 
 done13:
 	MOVQ a_base+24(FP), AX
-	MOVQ aRow+104(FP), DX
+	MOVQ aRow+128(FP), DX
 	SHLQ $0x02, DX
-	MOVQ aDepth+112(FP), BX
+	MOVQ aDepth+136(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (AX)(DX*2), CX
 	ADDQ DX, CX
 	MOVQ b_base+48(FP), SI
-	MOVQ bStride+120(FP), DI
+	MOVQ bStride+144(FP), DI
 	SHLQ $0x02, DI
-	MOVQ depth+88(FP), R8
-	CMPQ R8, $0x00000001
+	MOVQ soon_base+72(FP), R8
+	MOVQ soonStride+152(FP), R9
+	SHLQ $0x02, R9
+	MOVQ depth+112(FP), R10
+	CMPQ R10, $0x00000001
 	JL   done15
 
 loop14:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
 	VMOVUPS      (SI), Z20
 	VMOVUPS      64(SI), Z21
 	VMOVUPS      128(SI), Z22
@@ -4228,16 +4238,16 @@ loop14:
 	ADDQ         BX, AX
 	ADDQ         BX, CX
 	ADDQ         DI, SI
-	SUBQ         $0x00000001, R8
-	CMPQ         R8, $0x00000001
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
 	JGE          loop14
 
 done15:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	TESTQ   $0x0000000f, AX
 	JNZ     else16
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
@@ -4267,13 +4277,13 @@ done15:
 	JMP     done17
 
 else16:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	LEAQ    -48(AX), AX
 	MOVQ    $-1, CX
 	BZHIQ   AX, CX, CX
 	KMOVW   CX, K1
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
@@ -4307,11 +4317,11 @@ done17:
 fewer11:
 	CMPQ       AX, $0x00000003
 	JLE        fewer18
-	MOVB       add+128(FP), AL
+	MOVB       add+160(FP), AL
 	TESTB      AL, AL
 	JNZ        else19
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	PREFETCHT0 (AX)
 	VMOVUPS    const00000000<>+0(SB), Z0
@@ -4352,13 +4362,13 @@ fewer11:
 	JMP        done20
 
 else19:
-	MOVQ      cols+80(FP), AX
+	MOVQ      cols+104(FP), AX
 	LEAQ      -48(AX), AX
 	MOVQ      $-1, CX
 	BZHIQ     AX, CX, CX
 	KMOVW     CX, K1
 	MOVQ      c_base+0(FP), AX
-	MOVQ      cStride+96(FP), CX
+	MOVQ      cStride+120(FP), CX
 	SHLQ      $0x02, CX
 	VMOVUPS   (AX), Z0
 	VMOVUPS   64(AX), Z1
@@ -4383,20 +4393,25 @@ else19:
 
 done20:
 	MOVQ a_base+24(FP), AX
-	MOVQ aRow+104(FP), DX
+	MOVQ aRow+128(FP), DX
 	SHLQ $0x02, DX
-	MOVQ aDepth+112(FP), BX
+	MOVQ aDepth+136(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (AX)(DX*2), CX
 	ADDQ DX, CX
 	MOVQ b_base+48(FP), SI
-	MOVQ bStride+120(FP), DI
+	MOVQ bStride+144(FP), DI
 	SHLQ $0x02, DI
-	MOVQ depth+88(FP), R8
-	CMPQ R8, $0x00000001
+	MOVQ soon_base+72(FP), R8
+	MOVQ soonStride+152(FP), R9
+	SHLQ $0x02, R9
+	MOVQ depth+112(FP), R10
+	CMPQ R10, $0x00000001
 	JL   done22
 
 loop21:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
 	VMOVUPS      (SI), Z16
 	VMOVUPS      64(SI), Z17
 	VMOVUPS      128(SI), Z18
@@ -4424,16 +4439,16 @@ loop21:
 	ADDQ         BX, AX
 	ADDQ         BX, CX
 	ADDQ         DI, SI
-	SUBQ         $0x00000001, R8
-	CMPQ         R8, $0x00000001
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
 	JGE          loop21
 
 done22:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	TESTQ   $0x0000000f, AX
 	JNZ     else23
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
@@ -4458,13 +4473,13 @@ done22:
 	JMP     done24
 
 else23:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	LEAQ    -48(AX), AX
 	MOVQ    $-1, CX
 	BZHIQ   AX, CX, CX
 	KMOVW   CX, K1
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
@@ -4493,11 +4508,11 @@ done24:
 fewer18:
 	CMPQ       AX, $0x00000002
 	JLE        fewer25
-	MOVB       add+128(FP), AL
+	MOVB       add+160(FP), AL
 	TESTB      AL, AL
 	JNZ        else26
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	PREFETCHT0 (AX)
 	VMOVUPS    const00000000<>+0(SB), Z0
@@ -4529,13 +4544,13 @@ fewer18:
 	JMP        done27
 
 else26:
-	MOVQ      cols+80(FP), AX
+	MOVQ      cols+104(FP), AX
 	LEAQ      -48(AX), AX
 	MOVQ      $-1, CX
 	BZHIQ     AX, CX, CX
 	KMOVW     CX, K1
 	MOVQ      c_base+0(FP), AX
-	MOVQ      cStride+96(FP), CX
+	MOVQ      cStride+120(FP), CX
 	SHLQ      $0x02, CX
 	VMOVUPS   (AX), Z0
 	VMOVUPS   64(AX), Z1
@@ -4555,20 +4570,25 @@ else26:
 
 done27:
 	MOVQ a_base+24(FP), AX
-	MOVQ aRow+104(FP), DX
+	MOVQ aRow+128(FP), DX
 	SHLQ $0x02, DX
-	MOVQ aDepth+112(FP), BX
+	MOVQ aDepth+136(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (AX)(DX*2), CX
 	ADDQ DX, CX
 	MOVQ b_base+48(FP), SI
-	MOVQ bStride+120(FP), DI
+	MOVQ bStride+144(FP), DI
 	SHLQ $0x02, DI
-	MOVQ depth+88(FP), R8
-	CMPQ R8, $0x00000001
+	MOVQ soon_base+72(FP), R8
+	MOVQ soonStride+152(FP), R9
+	SHLQ $0x02, R9
+	MOVQ depth+112(FP), R10
+	CMPQ R10, $0x00000001
 	JL   done29
 
 loop28:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
 	VMOVUPS      (SI), Z12
 	VMOVUPS      64(SI), Z13
 	VMOVUPS      128(SI), Z14
@@ -4591,16 +4611,16 @@ loop28:
 	ADDQ         BX, AX
 	ADDQ         BX, CX
 	ADDQ         DI, SI
-	SUBQ         $0x00000001, R8
-	CMPQ         R8, $0x00000001
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
 	JGE          loop28
 
 done29:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	TESTQ   $0x0000000f, AX
 	JNZ     else30
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
@@ -4620,13 +4640,13 @@ done29:
 	JMP     done31
 
 else30:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	LEAQ    -48(AX), AX
 	MOVQ    $-1, CX
 	BZHIQ   AX, CX, CX
 	KMOVW   CX, K1
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
@@ -4650,11 +4670,11 @@ done31:
 fewer25:
 	CMPQ       AX, $0x00000001
 	JLE        fewer32
-	MOVB       add+128(FP), AL
+	MOVB       add+160(FP), AL
 	TESTB      AL, AL
 	JNZ        else33
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	PREFETCHT0 (AX)
 	VMOVUPS    const00000000<>+0(SB), Z0
@@ -4677,13 +4697,13 @@ fewer25:
 	JMP        done34
 
 else33:
-	MOVQ      cols+80(FP), AX
+	MOVQ      cols+104(FP), AX
 	LEAQ      -48(AX), AX
 	MOVQ      $-1, CX
 	BZHIQ     AX, CX, CX
 	KMOVW     CX, K1
 	MOVQ      c_base+0(FP), AX
-	MOVQ      cStride+96(FP), CX
+	MOVQ      cStride+120(FP), CX
 	SHLQ      $0x02, CX
 	VMOVUPS   (AX), Z0
 	VMOVUPS   64(AX), Z1
@@ -4698,20 +4718,25 @@ else33:
 
 done34:
 	MOVQ a_base+24(FP), AX
-	MOVQ aRow+104(FP), DX
+	MOVQ aRow+128(FP), DX
 	SHLQ $0x02, DX
-	MOVQ aDepth+112(FP), BX
+	MOVQ aDepth+136(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (AX)(DX*2), CX
 	ADDQ DX, CX
 	MOVQ b_base+48(FP), SI
-	MOVQ bStride+120(FP), DI
+	MOVQ bStride+144(FP), DI
 	SHLQ $0x02, DI
-	MOVQ depth+88(FP), R8
-	CMPQ R8, $0x00000001
+	MOVQ soon_base+72(FP), R8
+	MOVQ soonStride+152(FP), R9
+	SHLQ $0x02, R9
+	MOVQ depth+112(FP), R10
+	CMPQ R10, $0x00000001
 	JL   done36
 
 loop35:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
 	VMOVUPS      (SI), Z8
 	VMOVUPS      64(SI), Z9
 	VMOVUPS      128(SI), Z10
@@ -4729,16 +4754,16 @@ loop35:
 	ADDQ         BX, AX
 	ADDQ         BX, CX
 	ADDQ         DI, SI
-	SUBQ         $0x00000001, R8
-	CMPQ         R8, $0x00000001
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
 	JGE          loop35
 
 done36:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	TESTQ   $0x0000000f, AX
 	JNZ     else37
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
@@ -4753,13 +4778,13 @@ done36:
 	JMP     done38
 
 else37:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	LEAQ    -48(AX), AX
 	MOVQ    $-1, CX
 	BZHIQ   AX, CX, CX
 	KMOVW   CX, K1
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
@@ -4776,11 +4801,11 @@ done38:
 	JMP done3
 
 fewer32:
-	MOVB       add+128(FP), AL
+	MOVB       add+160(FP), AL
 	TESTB      AL, AL
 	JNZ        else39
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	PREFETCHT0 (AX)
 	VMOVUPS    const00000000<>+0(SB), Z0
@@ -4794,13 +4819,13 @@ fewer32:
 	JMP        done40
 
 else39:
-	MOVQ      cols+80(FP), AX
+	MOVQ      cols+104(FP), AX
 	LEAQ      -48(AX), AX
 	MOVQ      $-1, CX
 	BZHIQ     AX, CX, CX
 	KMOVW     CX, K1
 	MOVQ      c_base+0(FP), AX
-	MOVQ      cStride+96(FP), CX
+	MOVQ      cStride+120(FP), CX
 	SHLQ      $0x02, CX
 	VMOVUPS   (AX), Z0
 	VMOVUPS   64(AX), Z1
@@ -4810,20 +4835,25 @@ else39:
 
 done40:
 	MOVQ a_base+24(FP), AX
-	MOVQ aRow+104(FP), DX
+	MOVQ aRow+128(FP), DX
 	SHLQ $0x02, DX
-	MOVQ aDepth+112(FP), BX
+	MOVQ aDepth+136(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (AX)(DX*2), CX
 	ADDQ DX, CX
 	MOVQ b_base+48(FP), DX
-	MOVQ bStride+120(FP), SI
+	MOVQ bStride+144(FP), SI
 	SHLQ $0x02, SI
-	MOVQ depth+88(FP), DI
-	CMPQ DI, $0x00000001
+	MOVQ soon_base+72(FP), DI
+	MOVQ soonStride+152(FP), R8
+	SHLQ $0x02, R8
+	MOVQ depth+112(FP), R9
+	CMPQ R9, $0x00000001
 	JL   done42
 
 loop41:
+	PREFETCHT1   (DI)
+	ADDQ         R8, DI
 	VMOVUPS      (DX), Z4
 	VMOVUPS      64(DX), Z5
 	VMOVUPS      128(DX), Z6
@@ -4836,16 +4866,16 @@ loop41:
 	ADDQ         BX, AX
 	ADDQ         BX, CX
 	ADDQ         SI, DX
-	SUBQ         $0x00000001, DI
-	CMPQ         DI, $0x00000001
+	SUBQ         $0x00000001, R9
+	CMPQ         R9, $0x00000001
 	JGE          loop41
 
 done42:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	TESTQ   $0x0000000f, AX
 	JNZ     else43
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
@@ -4855,13 +4885,13 @@ done42:
 	JMP     done44
 
 else43:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	LEAQ    -48(AX), AX
 	MOVQ    $-1, CX
 	BZHIQ   AX, CX, CX
 	KMOVW   CX, K1
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
@@ -4876,14 +4906,14 @@ done3:
 fewer2:
 	CMPQ       AX, $0x00000020
 	JLE        fewer45
-	MOVQ       rows+72(FP), AX
+	MOVQ       rows+96(FP), AX
 	CMPQ       AX, $0x00000005
 	JLE        fewer47
-	MOVB       add+128(FP), AL
+	MOVB       add+160(FP), AL
 	TESTB      AL, AL
 	JNZ        else48
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	PREFETCHT0 (AX)
 	VMOVUPS    const00000000<>+0(SB), Z0
@@ -4930,13 +4960,13 @@ fewer2:
 	JMP        done49
 
 else48:
-	MOVQ      cols+80(FP), AX
+	MOVQ      cols+104(FP), AX
 	LEAQ      -32(AX), AX
 	MOVQ      $-1, CX
 	BZHIQ     AX, CX, CX
 	KMOVW     CX, K1
 	MOVQ      c_base+0(FP), AX
-	MOVQ      cStride+96(FP), CX
+	MOVQ      cStride+120(FP), CX
 	SHLQ      $0x02, CX
 	VMOVUPS   (AX), Z0
 	VMOVUPS   64(AX), Z1
@@ -4965,20 +4995,25 @@ else48:
 
 done49:
 	MOVQ a_base+24(FP), AX
-	MOVQ aRow+104(FP), DX
+	MOVQ aRow+128(FP), DX
 	SHLQ $0x02, DX
-	MOVQ aDepth+112(FP), BX
+	MOVQ aDepth+136(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (AX)(DX*2), CX
 	ADDQ DX, CX
 	MOVQ b_base+48(FP), SI
-	MOVQ bStride+120(FP), DI
+	MOVQ bStride+144(FP), DI
 	SHLQ $0x02, DI
-	MOVQ depth+88(FP), R8
-	CMPQ R8, $0x00000001
+	MOVQ soon_base+72(FP), R8
+	MOVQ soonStride+152(FP), R9
+	SHLQ $0x02, R9
+	MOVQ depth+112(FP), R10
+	CMPQ R10, $0x00000001
 	JL   done51
 
 loop50:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
 	VMOVUPS      (SI), Z18
 	VMOVUPS      64(SI), Z19
 	VMOVUPS      128(SI), Z20
@@ -5009,16 +5044,16 @@ loop50:
 	ADDQ         BX, AX
 	ADDQ         BX, CX
 	ADDQ         DI, SI
-	SUBQ         $0x00000001, R8
-	CMPQ         R8, $0x00000001
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
 	JGE          loop50
 
 done51:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	TESTQ   $0x0000000f, AX
 	JNZ     else52
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
@@ -5047,13 +5082,13 @@ done51:
 	JMP     done53
 
 else52:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	LEAQ    -32(AX), AX
 	MOVQ    $-1, CX
 	BZHIQ   AX, CX, CX
 	KMOVW   CX, K1
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
@@ -5086,11 +5121,11 @@ done53:
 fewer47:
 	CMPQ       AX, $0x00000004
 	JLE        fewer54
-	MOVB       add+128(FP), AL
+	MOVB       add+160(FP), AL
 	TESTB      AL, AL
 	JNZ        else55
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	PREFETCHT0 (AX)
 	VMOVUPS    const00000000<>+0(SB), Z0
@@ -5130,13 +5165,13 @@ fewer47:
 	JMP        done56
 
 else55:
-	MOVQ      cols+80(FP), AX
+	MOVQ      cols+104(FP), AX
 	LEAQ      -32(AX), AX
 	MOVQ      $-1, CX
 	BZHIQ     AX, CX, CX
 	KMOVW     CX, K1
 	MOVQ      c_base+0(FP), AX
-	MOVQ      cStride+96(FP), CX
+	MOVQ      cStride+120(FP), CX
 	SHLQ      $0x02, CX
 	VMOVUPS   (AX), Z0
 	VMOVUPS   64(AX), Z1
@@ -5161,20 +5196,25 @@ else55:
 
 done56:
 	MOVQ a_base+24(FP), AX
-	MOVQ aRow+104(FP), DX
+	MOVQ aRow+128(FP), DX
 	SHLQ $0x02, DX
-	MOVQ aDepth+112(FP), BX
+	MOVQ aDepth+136(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (AX)(DX*2), CX
 	ADDQ DX, CX
 	MOVQ b_base+48(FP), SI
-	MOVQ bStride+120(FP), DI
+	MOVQ bStride+144(FP), DI
 	SHLQ $0x02, DI
-	MOVQ depth+88(FP), R8
-	CMPQ R8, $0x00000001
+	MOVQ soon_base+72(FP), R8
+	MOVQ soonStride+152(FP), R9
+	SHLQ $0x02, R9
+	MOVQ depth+112(FP), R10
+	CMPQ R10, $0x00000001
 	JL   done58
 
 loop57:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
 	VMOVUPS      (SI), Z15
 	VMOVUPS      64(SI), Z16
 	VMOVUPS      128(SI), Z17
@@ -5201,16 +5241,16 @@ loop57:
 	ADDQ         BX, AX
 	ADDQ         BX, CX
 	ADDQ         DI, SI
-	SUBQ         $0x00000001, R8
-	CMPQ         R8, $0x00000001
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
 	JGE          loop57
 
 done58:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	TESTQ   $0x0000000f, AX
 	JNZ     else59
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
@@ -5235,13 +5275,13 @@ done58:
 	JMP     done60
 
 else59:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	LEAQ    -32(AX), AX
 	MOVQ    $-1, CX
 	BZHIQ   AX, CX, CX
 	KMOVW   CX, K1
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
@@ -5270,11 +5310,11 @@ done60:
 fewer54:
 	CMPQ       AX, $0x00000003
 	JLE        fewer61
-	MOVB       add+128(FP), AL
+	MOVB       add+160(FP), AL
 	TESTB      AL, AL
 	JNZ        else62
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	PREFETCHT0 (AX)
 	VMOVUPS    const00000000<>+0(SB), Z0
@@ -5307,13 +5347,13 @@ fewer54:
 	JMP        done63
 
 else62:
-	MOVQ      cols+80(FP), AX
+	MOVQ      cols+104(FP), AX
 	LEAQ      -32(AX), AX
 	MOVQ      $-1, CX
 	BZHIQ     AX, CX, CX
 	KMOVW     CX, K1
 	MOVQ      c_base+0(FP), AX
-	MOVQ      cStride+96(FP), CX
+	MOVQ      cStride+120(FP), CX
 	SHLQ      $0x02, CX
 	VMOVUPS   (AX), Z0
 	VMOVUPS   64(AX), Z1
@@ -5334,20 +5374,25 @@ else62:
 
 done63:
 	MOVQ a_base+24(FP), AX
-	MOVQ aRow+104(FP), DX
+	MOVQ aRow+128(FP), DX
 	SHLQ $0x02, DX
-	MOVQ aDepth+112(FP), BX
+	MOVQ aDepth+136(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (AX)(DX*2), CX
 	ADDQ DX, CX
 	MOVQ b_base+48(FP), SI
-	MOVQ bStride+120(FP), DI
+	MOVQ bStride+144(FP), DI
 	SHLQ $0x02, DI
-	MOVQ depth+88(FP), R8
-	CMPQ R8, $0x00000001
+	MOVQ soon_base+72(FP), R8
+	MOVQ soonStride+152(FP), R9
+	SHLQ $0x02, R9
+	MOVQ depth+112(FP), R10
+	CMPQ R10, $0x00000001
 	JL   done65
 
 loop64:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
 	VMOVUPS      (SI), Z12
 	VMOVUPS      64(SI), Z13
 	VMOVUPS      128(SI), Z14
@@ -5370,16 +5415,16 @@ loop64:
 	ADDQ         BX, AX
 	ADDQ         BX, CX
 	ADDQ         DI, SI
-	SUBQ         $0x00000001, R8
-	CMPQ         R8, $0x00000001
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
 	JGE          loop64
 
 done65:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	TESTQ   $0x0000000f, AX
 	JNZ     else66
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
@@ -5400,13 +5445,13 @@ done65:
 	JMP     done67
 
 else66:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	LEAQ    -32(AX), AX
 	MOVQ    $-1, CX
 	BZHIQ   AX, CX, CX
 	KMOVW   CX, K1
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
@@ -5431,11 +5476,11 @@ done67:
 fewer61:
 	CMPQ       AX, $0x00000002
 	JLE        fewer68
-	MOVB       add+128(FP), AL
+	MOVB       add+160(FP), AL
 	TESTB      AL, AL
 	JNZ        else69
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	PREFETCHT0 (AX)
 	VMOVUPS    const00000000<>+0(SB), Z0
@@ -5461,13 +5506,13 @@ fewer61:
 	JMP        done70
 
 else69:
-	MOVQ      cols+80(FP), AX
+	MOVQ      cols+104(FP), AX
 	LEAQ      -32(AX), AX
 	MOVQ      $-1, CX
 	BZHIQ     AX, CX, CX
 	KMOVW     CX, K1
 	MOVQ      c_base+0(FP), AX
-	MOVQ      cStride+96(FP), CX
+	MOVQ      cStride+120(FP), CX
 	SHLQ      $0x02, CX
 	VMOVUPS   (AX), Z0
 	VMOVUPS   64(AX), Z1
@@ -5484,20 +5529,25 @@ else69:
 
 done70:
 	MOVQ a_base+24(FP), AX
-	MOVQ aRow+104(FP), DX
+	MOVQ aRow+128(FP), DX
 	SHLQ $0x02, DX
-	MOVQ aDepth+112(FP), BX
+	MOVQ aDepth+136(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (AX)(DX*2), CX
 	ADDQ DX, CX
 	MOVQ b_base+48(FP), SI
-	MOVQ bStride+120(FP), DI
+	MOVQ bStride+144(FP), DI
 	SHLQ $0x02, DI
-	MOVQ depth+88(FP), R8
-	CMPQ R8, $0x00000001
+	MOVQ soon_base+72(FP), R8
+	MOVQ soonStride+152(FP), R9
+	SHLQ $0x02, R9
+	MOVQ depth+112(FP), R10
+	CMPQ R10, $0x00000001
 	JL   done72
 
 loop71:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
 	VMOVUPS      (SI), Z9
 	VMOVUPS      64(SI), Z10
 	VMOVUPS      128(SI), Z11
@@ -5516,16 +5566,16 @@ loop71:
 	ADDQ         BX, AX
 	ADDQ         BX, CX
 	ADDQ         DI, SI
-	SUBQ         $0x00000001, R8
-	CMPQ         R8, $0x00000001
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
 	JGE          loop71
 
 done72:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	TESTQ   $0x0000000f, AX
 	JNZ     else73
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
@@ -5542,13 +5592,13 @@ done72:
 	JMP     done74
 
 else73:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	LEAQ    -32(AX), AX
 	MOVQ    $-1, CX
 	BZHIQ   AX, CX, CX
 	KMOVW   CX, K1
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
@@ -5569,11 +5619,11 @@ done74:
 fewer68:
 	CMPQ       AX, $0x00000001
 	JLE        fewer75
-	MOVB       add+128(FP), AL
+	MOVB       add+160(FP), AL
 	TESTB      AL, AL
 	JNZ        else76
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	PREFETCHT0 (AX)
 	VMOVUPS    const00000000<>+0(SB), Z0
@@ -5592,13 +5642,13 @@ fewer68:
 	JMP        done77
 
 else76:
-	MOVQ      cols+80(FP), AX
+	MOVQ      cols+104(FP), AX
 	LEAQ      -32(AX), AX
 	MOVQ      $-1, CX
 	BZHIQ     AX, CX, CX
 	KMOVW     CX, K1
 	MOVQ      c_base+0(FP), AX
-	MOVQ      cStride+96(FP), CX
+	MOVQ      cStride+120(FP), CX
 	SHLQ      $0x02, CX
 	VMOVUPS   (AX), Z0
 	VMOVUPS   64(AX), Z1
@@ -5611,20 +5661,25 @@ else76:
 
 done77:
 	MOVQ a_base+24(FP), AX
-	MOVQ aRow+104(FP), DX
+	MOVQ aRow+128(FP), DX
 	SHLQ $0x02, DX
-	MOVQ aDepth+112(FP), BX
+	MOVQ aDepth+136(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (AX)(DX*2), CX
 	ADDQ DX, CX
 	MOVQ b_base+48(FP), SI
-	MOVQ bStride+120(FP), DI
+	MOVQ bStride+144(FP), DI
 	SHLQ $0x02, DI
-	MOVQ depth+88(FP), R8
-	CMPQ R8, $0x00000001
+	MOVQ soon_base+72(FP), R8
+	MOVQ soonStride+152(FP), R9
+	SHLQ $0x02, R9
+	MOVQ depth+112(FP), R10
+	CMPQ R10, $0x00000001
 	JL   done79
 
 loop78:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
 	VMOVUPS      (SI), Z6
 	VMOVUPS      64(SI), Z7
 	VMOVUPS      128(SI), Z8
@@ -5639,16 +5694,16 @@ loop78:
 	ADDQ         BX, AX
 	ADDQ         BX, CX
 	ADDQ         DI, SI
-	SUBQ         $0x00000001, R8
-	CMPQ         R8, $0x00000001
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
 	JGE          loop78
 
 done79:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	TESTQ   $0x0000000f, AX
 	JNZ     else80
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
@@ -5661,13 +5716,13 @@ done79:
 	JMP     done81
 
 else80:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	LEAQ    -32(AX), AX
 	MOVQ    $-1, CX
 	BZHIQ   AX, CX, CX
 	KMOVW   CX, K1
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
@@ -5682,11 +5737,11 @@ done81:
 	JMP done46
 
 fewer75:
-	MOVB       add+128(FP), AL
+	MOVB       add+160(FP), AL
 	TESTB      AL, AL
 	JNZ        else82
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	PREFETCHT0 (AX)
 	VMOVUPS    const00000000<>+0(SB), Z0
@@ -5698,13 +5753,13 @@ fewer75:
 	JMP        done83
 
 else82:
-	MOVQ      cols+80(FP), AX
+	MOVQ      cols+104(FP), AX
 	LEAQ      -32(AX), AX
 	MOVQ      $-1, CX
 	BZHIQ     AX, CX, CX
 	KMOVW     CX, K1
 	MOVQ      c_base+0(FP), AX
-	MOVQ      cStride+96(FP), CX
+	MOVQ      cStride+120(FP), CX
 	SHLQ      $0x02, CX
 	VMOVUPS   (AX), Z0
 	VMOVUPS   64(AX), Z1
@@ -5713,20 +5768,25 @@ else82:
 
 done83:
 	MOVQ a_base+24(FP), AX
-	MOVQ aRow+104(FP), DX
+	MOVQ aRow+128(FP), DX
 	SHLQ $0x02, DX
-	MOVQ aDepth+112(FP), BX
+	MOVQ aDepth+136(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (AX)(DX*2), CX
 	ADDQ DX, CX
 	MOVQ b_base+48(FP), DX
-	MOVQ bStride+120(FP), SI
+	MOVQ bStride+144(FP), SI
 	SHLQ $0x02, SI
-	MOVQ depth+88(FP), DI
-	CMPQ DI, $0x00000001
+	MOVQ soon_base+72(FP), DI
+	MOVQ soonStride+152(FP), R8
+	SHLQ $0x02, R8
+	MOVQ depth+112(FP), R9
+	CMPQ R9, $0x00000001
 	JL   done85
 
 loop84:
+	PREFETCHT1   (DI)
+	ADDQ         R8, DI
 	VMOVUPS      (DX), Z3
 	VMOVUPS      64(DX), Z4
 	VMOVUPS      128(DX), Z5
@@ -5737,16 +5797,16 @@ loop84:
 	ADDQ         BX, AX
 	ADDQ         BX, CX
 	ADDQ         SI, DX
-	SUBQ         $0x00000001, DI
-	CMPQ         DI, $0x00000001
+	SUBQ         $0x00000001, R9
+	CMPQ         R9, $0x00000001
 	JGE          loop84
 
 done85:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	TESTQ   $0x0000000f, AX
 	JNZ     else86
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
@@ -5755,13 +5815,13 @@ done85:
 	JMP     done87
 
 else86:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	LEAQ    -32(AX), AX
 	MOVQ    $-1, CX
 	BZHIQ   AX, CX, CX
 	KMOVW   CX, K1
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
@@ -5775,14 +5835,14 @@ done46:
 fewer45:
 	CMPQ       AX, $0x00000010
 	JLE        fewer88
-	MOVQ       rows+72(FP), AX
+	MOVQ       rows+96(FP), AX
 	CMPQ       AX, $0x00000005
 	JLE        fewer90
-	MOVB       add+128(FP), AL
+	MOVB       add+160(FP), AL
 	TESTB      AL, AL
 	JNZ        else91
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	PREFETCHT0 (AX)
 	VMOVUPS    const00000000<>+0(SB), Z0
@@ -5817,13 +5877,13 @@ fewer45:
 	JMP        done92
 
 else91:
-	MOVQ      cols+80(FP), AX
+	MOVQ      cols+104(FP), AX
 	LEAQ      -16(AX), AX
 	MOVQ      $-1, CX
 	BZHIQ     AX, CX, CX
 	KMOVW     CX, K1
 	MOVQ      c_base+0(FP), AX
-	MOVQ      cStride+96(FP), CX
+	MOVQ      cStride+120(FP), CX
 	SHLQ      $0x02, CX
 	VMOVUPS   (AX), Z0
 	VMOVUPS.Z 64(AX), K1, Z1
@@ -5846,20 +5906,25 @@ else91:
 
 done92:
 	MOVQ a_base+24(FP), AX
-	MOVQ aRow+104(FP), DX
+	MOVQ aRow+128(FP), DX
 	SHLQ $0x02, DX
-	MOVQ aDepth+112(FP), BX
+	MOVQ aDepth+136(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (AX)(DX*2), CX
 	ADDQ DX, CX
 	MOVQ b_base+48(FP), SI
-	MOVQ bStride+120(FP), DI
+	MOVQ bStride+144(FP), DI
 	SHLQ $0x02, DI
-	MOVQ depth+88(FP), R8
-	CMPQ R8, $0x00000001
+	MOVQ soon_base+72(FP), R8
+	MOVQ soonStride+152(FP), R9
+	SHLQ $0x02, R9
+	MOVQ depth+112(FP), R10
+	CMPQ R10, $0x00000001
 	JL   done94
 
 loop93:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
 	VMOVUPS      (SI), Z12
 	VMOVUPS      64(SI), Z13
 	VBROADCASTSS (AX), Z14
@@ -5883,16 +5948,16 @@ loop93:
 	ADDQ         BX, AX
 	ADDQ         BX, CX
 	ADDQ         DI, SI
-	SUBQ         $0x00000001, R8
-	CMPQ         R8, $0x00000001
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
 	JGE          loop93
 
 done94:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	TESTQ   $0x0000000f, AX
 	JNZ     else95
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
@@ -5915,13 +5980,13 @@ done94:
 	JMP     done96
 
 else95:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	LEAQ    -16(AX), AX
 	MOVQ    $-1, CX
 	BZHIQ   AX, CX, CX
 	KMOVW   CX, K1
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, K1, 64(AX)
@@ -5948,11 +6013,11 @@ done96:
 fewer90:
 	CMPQ       AX, $0x00000004
 	JLE        fewer97
-	MOVB       add+128(FP), AL
+	MOVB       add+160(FP), AL
 	TESTB      AL, AL
 	JNZ        else98
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	PREFETCHT0 (AX)
 	VMOVUPS    const00000000<>+0(SB), Z0
@@ -5982,13 +6047,13 @@ fewer90:
 	JMP        done99
 
 else98:
-	MOVQ      cols+80(FP), AX
+	MOVQ      cols+104(FP), AX
 	LEAQ      -16(AX), AX
 	MOVQ      $-1, CX
 	BZHIQ     AX, CX, CX
 	KMOVW     CX, K1
 	MOVQ      c_base+0(FP), AX
-	MOVQ      cStride+96(FP), CX
+	MOVQ      cStride+120(FP), CX
 	SHLQ      $0x02, CX
 	VMOVUPS   (AX), Z0
 	VMOVUPS.Z 64(AX), K1, Z1
@@ -6008,20 +6073,25 @@ else98:
 
 done99:
 	MOVQ a_base+24(FP), AX
-	MOVQ aRow+104(FP), DX
+	MOVQ aRow+128(FP), DX
 	SHLQ $0x02, DX
-	MOVQ aDepth+112(FP), BX
+	MOVQ aDepth+136(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (AX)(DX*2), CX
 	ADDQ DX, CX
 	MOVQ b_base+48(FP), SI
-	MOVQ bStride+120(FP), DI
+	MOVQ bStride+144(FP), DI
 	SHLQ $0x02, DI
-	MOVQ depth+88(FP), R8
-	CMPQ R8, $0x00000001
+	MOVQ soon_base+72(FP), R8
+	MOVQ soonStride+152(FP), R9
+	SHLQ $0x02, R9
+	MOVQ depth+112(FP), R10
+	CMPQ R10, $0x00000001
 	JL   done101
 
 loop100:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
 	VMOVUPS      (SI), Z10
 	VMOVUPS      64(SI), Z11
 	VBROADCASTSS (AX), Z12
@@ -6042,16 +6112,16 @@ loop100:
 	ADDQ         BX, AX
 	ADDQ         BX, CX
 	ADDQ         DI, SI
-	SUBQ         $0x00000001, R8
-	CMPQ         R8, $0x00000001
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
 	JGE          loop100
 
 done101:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	TESTQ   $0x0000000f, AX
 	JNZ     else102
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
@@ -6071,13 +6141,13 @@ done101:
 	JMP     done103
 
 else102:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	LEAQ    -16(AX), AX
 	MOVQ    $-1, CX
 	BZHIQ   AX, CX, CX
 	KMOVW   CX, K1
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, K1, 64(AX)
@@ -6101,11 +6171,11 @@ done103:
 fewer97:
 	CMPQ       AX, $0x00000003
 	JLE        fewer104
-	MOVB       add+128(FP), AL
+	MOVB       add+160(FP), AL
 	TESTB      AL, AL
 	JNZ        else105
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	PREFETCHT0 (AX)
 	VMOVUPS    const00000000<>+0(SB), Z0
@@ -6130,13 +6200,13 @@ fewer97:
 	JMP        done106
 
 else105:
-	MOVQ      cols+80(FP), AX
+	MOVQ      cols+104(FP), AX
 	LEAQ      -16(AX), AX
 	MOVQ      $-1, CX
 	BZHIQ     AX, CX, CX
 	KMOVW     CX, K1
 	MOVQ      c_base+0(FP), AX
-	MOVQ      cStride+96(FP), CX
+	MOVQ      cStride+120(FP), CX
 	SHLQ      $0x02, CX
 	VMOVUPS   (AX), Z0
 	VMOVUPS.Z 64(AX), K1, Z1
@@ -6153,20 +6223,25 @@ else105:
 
 done106:
 	MOVQ a_base+24(FP), AX
-	MOVQ aRow+104(FP), DX
+	MOVQ aRow+128(FP), DX
 	SHLQ $0x02, DX
-	MOVQ aDepth+112(FP), BX
+	MOVQ aDepth+136(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (AX)(DX*2), CX
 	ADDQ DX, CX
 	MOVQ b_base+48(FP), SI
-	MOVQ bStride+120(FP), DI
+	MOVQ bStride+144(FP), DI
 	SHLQ $0x02, DI
-	MOVQ depth+88(FP), R8
-	CMPQ R8, $0x00000001
+	MOVQ soon_base+72(FP), R8
+	MOVQ soonStride+152(FP), R9
+	SHLQ $0x02, R9
+	MOVQ depth+112(FP), R10
+	CMPQ R10, $0x00000001
 	JL   done108
 
 loop107:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
 	VMOVUPS      (SI), Z8
 	VMOVUPS      64(SI), Z9
 	VBROADCASTSS (AX), Z10
@@ -6184,16 +6259,16 @@ loop107:
 	ADDQ         BX, AX
 	ADDQ         BX, CX
 	ADDQ         DI, SI
-	SUBQ         $0x00000001, R8
-	CMPQ         R8, $0x00000001
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
 	JGE          loop107
 
 done108:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	TESTQ   $0x0000000f, AX
 	JNZ     else109
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
@@ -6210,13 +6285,13 @@ done108:
 	JMP     done110
 
 else109:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	LEAQ    -16(AX), AX
 	MOVQ    $-1, CX
 	BZHIQ   AX, CX, CX
 	KMOVW   CX, K1
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, K1, 64(AX)
@@ -6237,11 +6312,11 @@ done110:
 fewer104:
 	CMPQ       AX, $0x00000002
 	JLE        fewer111
-	MOVB       add+128(FP), AL
+	MOVB       add+160(FP), AL
 	TESTB      AL, AL
 	JNZ        else112
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	PREFETCHT0 (AX)
 	VMOVUPS    const00000000<>+0(SB), Z0
@@ -6261,13 +6336,13 @@ fewer104:
 	JMP        done113
 
 else112:
-	MOVQ      cols+80(FP), AX
+	MOVQ      cols+104(FP), AX
 	LEAQ      -16(AX), AX
 	MOVQ      $-1, CX
 	BZHIQ     AX, CX, CX
 	KMOVW     CX, K1
 	MOVQ      c_base+0(FP), AX
-	MOVQ      cStride+96(FP), CX
+	MOVQ      cStride+120(FP), CX
 	SHLQ      $0x02, CX
 	VMOVUPS   (AX), Z0
 	VMOVUPS.Z 64(AX), K1, Z1
@@ -6281,20 +6356,25 @@ else112:
 
 done113:
 	MOVQ a_base+24(FP), AX
-	MOVQ aRow+104(FP), DX
+	MOVQ aRow+128(FP), DX
 	SHLQ $0x02, DX
-	MOVQ aDepth+112(FP), BX
+	MOVQ aDepth+136(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (AX)(DX*2), CX
 	ADDQ DX, CX
 	MOVQ b_base+48(FP), SI
-	MOVQ bStride+120(FP), DI
+	MOVQ bStride+144(FP), DI
 	SHLQ $0x02, DI
-	MOVQ depth+88(FP), R8
-	CMPQ R8, $0x00000001
+	MOVQ soon_base+72(FP), R8
+	MOVQ soonStride+152(FP), R9
+	SHLQ $0x02, R9
+	MOVQ depth+112(FP), R10
+	CMPQ R10, $0x00000001
 	JL   done115
 
 loop114:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
 	VMOVUPS      (SI), Z6
 	VMOVUPS      64(SI), Z7
 	VBROADCASTSS (AX), Z8
@@ -6309,16 +6389,16 @@ loop114:
 	ADDQ         BX, AX
 	ADDQ         BX, CX
 	ADDQ         DI, SI
-	SUBQ         $0x00000001, R8
-	CMPQ         R8, $0x00000001
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
 	JGE          loop114
 
 done115:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	TESTQ   $0x0000000f, AX
 	JNZ     else116
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
@@ -6332,13 +6412,13 @@ done115:
 	JMP     done117
 
 else116:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	LEAQ    -16(AX), AX
 	MOVQ    $-1, CX
 	BZHIQ   AX, CX, CX
 	KMOVW   CX, K1
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, K1, 64(AX)
@@ -6356,11 +6436,11 @@ done117:
 fewer111:
 	CMPQ       AX, $0x00000001
 	JLE        fewer118
-	MOVB       add+128(FP), AL
+	MOVB       add+160(FP), AL
 	TESTB      AL, AL
 	JNZ        else119
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	PREFETCHT0 (AX)
 	VMOVUPS    const00000000<>+0(SB), Z0
@@ -6375,13 +6455,13 @@ fewer111:
 	JMP        done120
 
 else119:
-	MOVQ      cols+80(FP), AX
+	MOVQ      cols+104(FP), AX
 	LEAQ      -16(AX), AX
 	MOVQ      $-1, CX
 	BZHIQ     AX, CX, CX
 	KMOVW     CX, K1
 	MOVQ      c_base+0(FP), AX
-	MOVQ      cStride+96(FP), CX
+	MOVQ      cStride+120(FP), CX
 	SHLQ      $0x02, CX
 	VMOVUPS   (AX), Z0
 	VMOVUPS.Z 64(AX), K1, Z1
@@ -6392,20 +6472,25 @@ else119:
 
 done120:
 	MOVQ a_base+24(FP), AX
-	MOVQ aRow+104(FP), DX
+	MOVQ aRow+128(FP), DX
 	SHLQ $0x02, DX
-	MOVQ aDepth+112(FP), BX
+	MOVQ aDepth+136(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (AX)(DX*2), CX
 	ADDQ DX, CX
 	MOVQ b_base+48(FP), SI
-	MOVQ bStride+120(FP), DI
+	MOVQ bStride+144(FP), DI
 	SHLQ $0x02, DI
-	MOVQ depth+88(FP), R8
-	CMPQ R8, $0x00000001
+	MOVQ soon_base+72(FP), R8
+	MOVQ soonStride+152(FP), R9
+	SHLQ $0x02, R9
+	MOVQ depth+112(FP), R10
+	CMPQ R10, $0x00000001
 	JL   done122
 
 loop121:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
 	VMOVUPS      (SI), Z4
 	VMOVUPS      64(SI), Z5
 	VBROADCASTSS (AX), Z6
@@ -6417,16 +6502,16 @@ loop121:
 	ADDQ         BX, AX
 	ADDQ         BX, CX
 	ADDQ         DI, SI
-	SUBQ         $0x00000001, R8
-	CMPQ         R8, $0x00000001
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
 	JGE          loop121
 
 done122:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	TESTQ   $0x0000000f, AX
 	JNZ     else123
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
@@ -6437,13 +6522,13 @@ done122:
 	JMP     done124
 
 else123:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	LEAQ    -16(AX), AX
 	MOVQ    $-1, CX
 	BZHIQ   AX, CX, CX
 	KMOVW   CX, K1
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, K1, 64(AX)
@@ -6456,11 +6541,11 @@ done124:
 	JMP done89
 
 fewer118:
-	MOVB       add+128(FP), AL
+	MOVB       add+160(FP), AL
 	TESTB      AL, AL
 	JNZ        else125
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	PREFETCHT0 (AX)
 	VMOVUPS    const00000000<>+0(SB), Z0
@@ -6470,13 +6555,13 @@ fewer118:
 	JMP        done126
 
 else125:
-	MOVQ      cols+80(FP), AX
+	MOVQ      cols+104(FP), AX
 	LEAQ      -16(AX), AX
 	MOVQ      $-1, CX
 	BZHIQ     AX, CX, CX
 	KMOVW     CX, K1
 	MOVQ      c_base+0(FP), AX
-	MOVQ      cStride+96(FP), CX
+	MOVQ      cStride+120(FP), CX
 	SHLQ      $0x02, CX
 	VMOVUPS   (AX), Z0
 	VMOVUPS.Z 64(AX), K1, Z1
@@ -6484,20 +6569,25 @@ else125:
 
 done126:
 	MOVQ a_base+24(FP), AX
-	MOVQ aRow+104(FP), DX
+	MOVQ aRow+128(FP), DX
 	SHLQ $0x02, DX
-	MOVQ aDepth+112(FP), BX
+	MOVQ aDepth+136(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (AX)(DX*2), CX
 	ADDQ DX, CX
 	MOVQ b_base+48(FP), DX
-	MOVQ bStride+120(FP), SI
+	MOVQ bStride+144(FP), SI
 	SHLQ $0x02, SI
-	MOVQ depth+88(FP), DI
-	CMPQ DI, $0x00000001
+	MOVQ soon_base+72(FP), DI
+	MOVQ soonStride+152(FP), R8
+	SHLQ $0x02, R8
+	MOVQ depth+112(FP), R9
+	CMPQ R9, $0x00000001
 	JL   done128
 
 loop127:
+	PREFETCHT1   (DI)
+	ADDQ         R8, DI
 	VMOVUPS      (DX), Z2
 	VMOVUPS      64(DX), Z3
 	VBROADCASTSS (AX), Z4
@@ -6506,16 +6596,16 @@ loop127:
 	ADDQ         BX, AX
 	ADDQ         BX, CX
 	ADDQ         SI, DX
-	SUBQ         $0x00000001, DI
-	CMPQ         DI, $0x00000001
+	SUBQ         $0x00000001, R9
+	CMPQ         R9, $0x00000001
 	JGE          loop127
 
 done128:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	TESTQ   $0x0000000f, AX
 	JNZ     else129
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
@@ -6523,13 +6613,13 @@ done128:
 	JMP     done130
 
 else129:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	LEAQ    -16(AX), AX
 	MOVQ    $-1, CX
 	BZHIQ   AX, CX, CX
 	KMOVW   CX, K1
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, K1, 64(AX)
@@ -6540,14 +6630,14 @@ done89:
 	JMP done1
 
 fewer88:
-	MOVQ       rows+72(FP), AX
+	MOVQ       rows+96(FP), AX
 	CMPQ       AX, $0x00000005
 	JLE        fewer132
-	MOVB       add+128(FP), AL
+	MOVB       add+160(FP), AL
 	TESTB      AL, AL
 	JNZ        else133
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	PREFETCHT0 (AX)
 	VMOVUPS    const00000000<>+0(SB), Z0
@@ -6570,13 +6660,13 @@ fewer88:
 	JMP        done134
 
 else133:
-	MOVQ      cols+80(FP), AX
+	MOVQ      cols+104(FP), AX
 	LEAQ      (AX), AX
 	MOVQ      $-1, CX
 	BZHIQ     AX, CX, CX
 	KMOVW     CX, K1
 	MOVQ      c_base+0(FP), AX
-	MOVQ      cStride+96(FP), CX
+	MOVQ      cStride+120(FP), CX
 	SHLQ      $0x02, CX
 	VMOVUPS.Z (AX), K1, Z0
 	ADDQ      CX, AX
@@ -6593,20 +6683,25 @@ else133:
 
 done134:
 	MOVQ a_base+24(FP), AX
-	MOVQ aRow+104(FP), DX
+	MOVQ aRow+128(FP), DX
 	SHLQ $0x02, DX
-	MOVQ aDepth+112(FP), BX
+	MOVQ aDepth+136(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (AX)(DX*2), CX
 	ADDQ DX, CX
 	MOVQ b_base+48(FP), SI
-	MOVQ bStride+120(FP), DI
+	MOVQ bStride+144(FP), DI
 	SHLQ $0x02, DI
-	MOVQ depth+88(FP), R8
-	CMPQ R8, $0x00000001
+	MOVQ soon_base+72(FP), R8
+	MOVQ soonStride+152(FP), R9
+	SHLQ $0x02, R9
+	MOVQ depth+112(FP), R10
+	CMPQ R10, $0x00000001
 	JL   done136
 
 loop135:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
 	VMOVUPS      (SI), Z6
 	VBROADCASTSS (AX), Z7
 	VFMADD231PS  Z6, Z7, Z0
@@ -6623,16 +6718,16 @@ loop135:
 	ADDQ         BX, AX
 	ADDQ         BX, CX
 	ADDQ         DI, SI
-	SUBQ         $0x00000001, R8
-	CMPQ         R8, $0x00000001
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
 	JGE          loop135
 
 done136:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	TESTQ   $0x0000000f, AX
 	JNZ     else137
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, (AX)
 	ADDQ    CX, AX
@@ -6649,13 +6744,13 @@ done136:
 	JMP     done138
 
 else137:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	LEAQ    (AX), AX
 	MOVQ    $-1, CX
 	BZHIQ   AX, CX, CX
 	KMOVW   CX, K1
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, K1, (AX)
 	ADDQ    CX, AX
@@ -6676,11 +6771,11 @@ done138:
 fewer132:
 	CMPQ       AX, $0x00000004
 	JLE        fewer139
-	MOVB       add+128(FP), AL
+	MOVB       add+160(FP), AL
 	TESTB      AL, AL
 	JNZ        else140
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	PREFETCHT0 (AX)
 	VMOVUPS    const00000000<>+0(SB), Z0
@@ -6700,13 +6795,13 @@ fewer132:
 	JMP        done141
 
 else140:
-	MOVQ      cols+80(FP), AX
+	MOVQ      cols+104(FP), AX
 	LEAQ      (AX), AX
 	MOVQ      $-1, CX
 	BZHIQ     AX, CX, CX
 	KMOVW     CX, K1
 	MOVQ      c_base+0(FP), AX
-	MOVQ      cStride+96(FP), CX
+	MOVQ      cStride+120(FP), CX
 	SHLQ      $0x02, CX
 	VMOVUPS.Z (AX), K1, Z0
 	ADDQ      CX, AX
@@ -6721,20 +6816,25 @@ else140:
 
 done141:
 	MOVQ a_base+24(FP), AX
-	MOVQ aRow+104(FP), DX
+	MOVQ aRow+128(FP), DX
 	SHLQ $0x02, DX
-	MOVQ aDepth+112(FP), BX
+	MOVQ aDepth+136(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (AX)(DX*2), CX
 	ADDQ DX, CX
 	MOVQ b_base+48(FP), SI
-	MOVQ bStride+120(FP), DI
+	MOVQ bStride+144(FP), DI
 	SHLQ $0x02, DI
-	MOVQ depth+88(FP), R8
-	CMPQ R8, $0x00000001
+	MOVQ soon_base+72(FP), R8
+	MOVQ soonStride+152(FP), R9
+	SHLQ $0x02, R9
+	MOVQ depth+112(FP), R10
+	CMPQ R10, $0x00000001
 	JL   done143
 
 loop142:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
 	VMOVUPS      (SI), Z5
 	VBROADCASTSS (AX), Z6
 	VFMADD231PS  Z5, Z6, Z0
@@ -6749,16 +6849,16 @@ loop142:
 	ADDQ         BX, AX
 	ADDQ         BX, CX
 	ADDQ         DI, SI
-	SUBQ         $0x00000001, R8
-	CMPQ         R8, $0x00000001
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
 	JGE          loop142
 
 done143:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	TESTQ   $0x0000000f, AX
 	JNZ     else144
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, (AX)
 	ADDQ    CX, AX
@@ -6773,13 +6873,13 @@ done143:
 	JMP     done145
 
 else144:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	LEAQ    (AX), AX
 	MOVQ    $-1, CX
 	BZHIQ   AX, CX, CX
 	KMOVW   CX, K1
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, K1, (AX)
 	ADDQ    CX, AX
@@ -6798,11 +6898,11 @@ done145:
 fewer139:
 	CMPQ       AX, $0x00000003
 	JLE        fewer146
-	MOVB       add+128(FP), AL
+	MOVB       add+160(FP), AL
 	TESTB      AL, AL
 	JNZ        else147
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	PREFETCHT0 (AX)
 	VMOVUPS    const00000000<>+0(SB), Z0
@@ -6819,13 +6919,13 @@ fewer139:
 	JMP        done148
 
 else147:
-	MOVQ      cols+80(FP), AX
+	MOVQ      cols+104(FP), AX
 	LEAQ      (AX), AX
 	MOVQ      $-1, CX
 	BZHIQ     AX, CX, CX
 	KMOVW     CX, K1
 	MOVQ      c_base+0(FP), AX
-	MOVQ      cStride+96(FP), CX
+	MOVQ      cStride+120(FP), CX
 	SHLQ      $0x02, CX
 	VMOVUPS.Z (AX), K1, Z0
 	ADDQ      CX, AX
@@ -6838,20 +6938,25 @@ else147:
 
 done148:
 	MOVQ a_base+24(FP), AX
-	MOVQ aRow+104(FP), DX
+	MOVQ aRow+128(FP), DX
 	SHLQ $0x02, DX
-	MOVQ aDepth+112(FP), BX
+	MOVQ aDepth+136(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (AX)(DX*2), CX
 	ADDQ DX, CX
 	MOVQ b_base+48(FP), SI
-	MOVQ bStride+120(FP), DI
+	MOVQ bStride+144(FP), DI
 	SHLQ $0x02, DI
-	MOVQ depth+88(FP), R8
-	CMPQ R8, $0x00000001
+	MOVQ soon_base+72(FP), R8
+	MOVQ soonStride+152(FP), R9
+	SHLQ $0x02, R9
+	MOVQ depth+112(FP), R10
+	CMPQ R10, $0x00000001
 	JL   done150
 
 loop149:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
 	VMOVUPS      (SI), Z4
 	VBROADCASTSS (AX), Z5
 	VFMADD231PS  Z4, Z5, Z0
@@ -6864,16 +6969,16 @@ loop149:
 	ADDQ         BX, AX
 	ADDQ         BX, CX
 	ADDQ         DI, SI
-	SUBQ         $0x00000001, R8
-	CMPQ         R8, $0x00000001
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
 	JGE          loop149
 
 done150:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	TESTQ   $0x0000000f, AX
 	JNZ     else151
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, (AX)
 	ADDQ    CX, AX
@@ -6886,13 +6991,13 @@ done150:
 	JMP     done152
 
 else151:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	LEAQ    (AX), AX
 	MOVQ    $-1, CX
 	BZHIQ   AX, CX, CX
 	KMOVW   CX, K1
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, K1, (AX)
 	ADDQ    CX, AX
@@ -6909,11 +7014,11 @@ done152:
 fewer146:
 	CMPQ       AX, $0x00000002
 	JLE        fewer153
-	MOVB       add+128(FP), AL
+	MOVB       add+160(FP), AL
 	TESTB      AL, AL
 	JNZ        else154
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	PREFETCHT0 (AX)
 	VMOVUPS    const00000000<>+0(SB), Z0
@@ -6927,13 +7032,13 @@ fewer146:
 	JMP        done155
 
 else154:
-	MOVQ      cols+80(FP), AX
+	MOVQ      cols+104(FP), AX
 	LEAQ      (AX), AX
 	MOVQ      $-1, CX
 	BZHIQ     AX, CX, CX
 	KMOVW     CX, K1
 	MOVQ      c_base+0(FP), AX
-	MOVQ      cStride+96(FP), CX
+	MOVQ      cStride+120(FP), CX
 	SHLQ      $0x02, CX
 	VMOVUPS.Z (AX), K1, Z0
 	ADDQ      CX, AX
@@ -6944,20 +7049,25 @@ else154:
 
 done155:
 	MOVQ a_base+24(FP), AX
-	MOVQ aRow+104(FP), DX
+	MOVQ aRow+128(FP), DX
 	SHLQ $0x02, DX
-	MOVQ aDepth+112(FP), BX
+	MOVQ aDepth+136(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (AX)(DX*2), CX
 	ADDQ DX, CX
 	MOVQ b_base+48(FP), SI
-	MOVQ bStride+120(FP), DI
+	MOVQ bStride+144(FP), DI
 	SHLQ $0x02, DI
-	MOVQ depth+88(FP), R8
-	CMPQ R8, $0x00000001
+	MOVQ soon_base+72(FP), R8
+	MOVQ soonStride+152(FP), R9
+	SHLQ $0x02, R9
+	MOVQ depth+112(FP), R10
+	CMPQ R10, $0x00000001
 	JL   done157
 
 loop156:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
 	VMOVUPS      (SI), Z3
 	VBROADCASTSS (AX), Z4
 	VFMADD231PS  Z3, Z4, Z0
@@ -6968,16 +7078,16 @@ loop156:
 	ADDQ         BX, AX
 	ADDQ         BX, CX
 	ADDQ         DI, SI
-	SUBQ         $0x00000001, R8
-	CMPQ         R8, $0x00000001
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
 	JGE          loop156
 
 done157:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	TESTQ   $0x0000000f, AX
 	JNZ     else158
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, (AX)
 	ADDQ    CX, AX
@@ -6988,13 +7098,13 @@ done157:
 	JMP     done159
 
 else158:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	LEAQ    (AX), AX
 	MOVQ    $-1, CX
 	BZHIQ   AX, CX, CX
 	KMOVW   CX, K1
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, K1, (AX)
 	ADDQ    CX, AX
@@ -7009,11 +7119,11 @@ done159:
 fewer153:
 	CMPQ       AX, $0x00000001
 	JLE        fewer160
-	MOVB       add+128(FP), AL
+	MOVB       add+160(FP), AL
 	TESTB      AL, AL
 	JNZ        else161
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	PREFETCHT0 (AX)
 	VMOVUPS    const00000000<>+0(SB), Z0
@@ -7024,13 +7134,13 @@ fewer153:
 	JMP        done162
 
 else161:
-	MOVQ      cols+80(FP), AX
+	MOVQ      cols+104(FP), AX
 	LEAQ      (AX), AX
 	MOVQ      $-1, CX
 	BZHIQ     AX, CX, CX
 	KMOVW     CX, K1
 	MOVQ      c_base+0(FP), AX
-	MOVQ      cStride+96(FP), CX
+	MOVQ      cStride+120(FP), CX
 	SHLQ      $0x02, CX
 	VMOVUPS.Z (AX), K1, Z0
 	ADDQ      CX, AX
@@ -7039,20 +7149,25 @@ else161:
 
 done162:
 	MOVQ a_base+24(FP), AX
-	MOVQ aRow+104(FP), DX
+	MOVQ aRow+128(FP), DX
 	SHLQ $0x02, DX
-	MOVQ aDepth+112(FP), BX
+	MOVQ aDepth+136(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (AX)(DX*2), CX
 	ADDQ DX, CX
 	MOVQ b_base+48(FP), SI
-	MOVQ bStride+120(FP), DI
+	MOVQ bStride+144(FP), DI
 	SHLQ $0x02, DI
-	MOVQ depth+88(FP), R8
-	CMPQ R8, $0x00000001
+	MOVQ soon_base+72(FP), R8
+	MOVQ soonStride+152(FP), R9
+	SHLQ $0x02, R9
+	MOVQ depth+112(FP), R10
+	CMPQ R10, $0x00000001
 	JL   done164
 
 loop163:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
 	VMOVUPS      (SI), Z2
 	VBROADCASTSS (AX), Z3
 	VFMADD231PS  Z2, Z3, Z0
@@ -7061,16 +7176,16 @@ loop163:
 	ADDQ         BX, AX
 	ADDQ         BX, CX
 	ADDQ         DI, SI
-	SUBQ         $0x00000001, R8
-	CMPQ         R8, $0x00000001
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
 	JGE          loop163
 
 done164:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	TESTQ   $0x0000000f, AX
 	JNZ     else165
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, (AX)
 	ADDQ    CX, AX
@@ -7079,13 +7194,13 @@ done164:
 	JMP     done166
 
 else165:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	LEAQ    (AX), AX
 	MOVQ    $-1, CX
 	BZHIQ   AX, CX, CX
 	KMOVW   CX, K1
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, K1, (AX)
 	ADDQ    CX, AX
@@ -7096,11 +7211,11 @@ done166:
 	JMP done131
 
 fewer160:
-	MOVB       add+128(FP), AL
+	MOVB       add+160(FP), AL
 	TESTB      AL, AL
 	JNZ        else167
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	PREFETCHT0 (AX)
 	VMOVUPS    const00000000<>+0(SB), Z0
@@ -7108,62 +7223,67 @@ fewer160:
 	JMP        done168
 
 else167:
-	MOVQ      cols+80(FP), AX
+	MOVQ      cols+104(FP), AX
 	LEAQ      (AX), AX
 	MOVQ      $-1, CX
 	BZHIQ     AX, CX, CX
 	KMOVW     CX, K1
 	MOVQ      c_base+0(FP), AX
-	MOVQ      cStride+96(FP), CX
+	MOVQ      cStride+120(FP), CX
 	SHLQ      $0x02, CX
 	VMOVUPS.Z (AX), K1, Z0
 	ADDQ      CX, AX
 
 done168:
 	MOVQ a_base+24(FP), AX
-	MOVQ aRow+104(FP), DX
+	MOVQ aRow+128(FP), DX
 	SHLQ $0x02, DX
-	MOVQ aDepth+112(FP), BX
+	MOVQ aDepth+136(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (AX)(DX*2), CX
 	ADDQ DX, CX
 	MOVQ b_base+48(FP), DX
-	MOVQ bStride+120(FP), SI
+	MOVQ bStride+144(FP), SI
 	SHLQ $0x02, SI
-	MOVQ depth+88(FP), DI
-	CMPQ DI, $0x00000001
+	MOVQ soon_base+72(FP), DI
+	MOVQ soonStride+152(FP), R8
+	SHLQ $0x02, R8
+	MOVQ depth+112(FP), R9
+	CMPQ R9, $0x00000001
 	JL   done170
 
 loop169:
+	PREFETCHT1   (DI)
+	ADDQ         R8, DI
 	VMOVUPS      (DX), Z1
 	VBROADCASTSS (AX), Z2
 	VFMADD231PS  Z1, Z2, Z0
 	ADDQ         BX, AX
 	ADDQ         BX, CX
 	ADDQ         SI, DX
-	SUBQ         $0x00000001, DI
-	CMPQ         DI, $0x00000001
+	SUBQ         $0x00000001, R9
+	CMPQ         R9, $0x00000001
 	JGE          loop169
 
 done170:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	TESTQ   $0x0000000f, AX
 	JNZ     else171
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, (AX)
 	ADDQ    CX, AX
 	JMP     done172
 
 else171:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	LEAQ    (AX), AX
 	MOVQ    $-1, CX
 	BZHIQ   AX, CX, CX
 	KMOVW   CX, K1
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Z0, K1, (AX)
 	ADDQ    CX, AX
@@ -7174,20 +7294,20 @@ done1:
 	VZEROUPPER
 	RET
 
-// func tileAVX2(c []float32, a []float32, b []float32, rows int, cols int, depth int, cStride int, aRow int, aDepth int, bStride int, add bool)
+// func tileAVX2(c []float32, a []float32, b []float32, soon []float32, rows int, cols int, depth int, cStride int, aRow int, aDepth int, bStride int, soonStride int, add bool)
 // Requires: AVX, FMA3, MMX+
-TEXT ·tileAVX2(SB), NOSPLIT, $0-129
-	MOVQ       cols+80(FP), AX
+TEXT ·tileAVX2(SB), NOSPLIT, $0-161
+	MOVQ       cols+104(FP), AX
 	CMPQ       AX, $0x00000008
 	JLE        fewer2
-	MOVQ       rows+72(FP), AX
+	MOVQ       rows+96(FP), AX
 	CMPQ       AX, $0x00000005
 	JLE        fewer4
-	MOVB       add+128(FP), AL
+	MOVB       add+160(FP), AL
 	TESTB      AL, AL
 	JNZ        else5
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	PREFETCHT0 (AX)
 	VMOVUPS    const00000000<>+0(SB), Y0
@@ -7222,13 +7342,13 @@ TEXT ·tileAVX2(SB), NOSPLIT, $0-129
 	JMP        done6
 
 else5:
-	MOVQ       cols+80(FP), AX
+	MOVQ       cols+104(FP), AX
 	LEAQ       -8(AX), AX
 	NEGQ       AX
 	LEAQ       ramp<>+0(SB), CX
 	VMOVUPS    32(CX)(AX*4), Y11
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	VMOVUPS    (AX), Y0
 	VMASKMOVPS 32(AX), Y11, Y1
@@ -7251,20 +7371,25 @@ else5:
 
 done6:
 	MOVQ a_base+24(FP), AX
-	MOVQ aRow+104(FP), DX
+	MOVQ aRow+128(FP), DX
 	SHLQ $0x02, DX
-	MOVQ aDepth+112(FP), BX
+	MOVQ aDepth+136(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (AX)(DX*2), CX
 	ADDQ DX, CX
 	MOVQ b_base+48(FP), SI
-	MOVQ bStride+120(FP), DI
+	MOVQ bStride+144(FP), DI
 	SHLQ $0x02, DI
-	MOVQ depth+88(FP), R8
-	CMPQ R8, $0x00000001
+	MOVQ soon_base+72(FP), R8
+	MOVQ soonStride+152(FP), R9
+	SHLQ $0x02, R9
+	MOVQ depth+112(FP), R10
+	CMPQ R10, $0x00000001
 	JL   done8
 
 loop7:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
 	VMOVUPS      (SI), Y12
 	VMOVUPS      32(SI), Y13
 	VBROADCASTSS (AX), Y14
@@ -7288,16 +7413,16 @@ loop7:
 	ADDQ         BX, AX
 	ADDQ         BX, CX
 	ADDQ         DI, SI
-	SUBQ         $0x00000001, R8
-	CMPQ         R8, $0x00000001
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
 	JGE          loop7
 
 done8:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	TESTQ   $0x00000007, AX
 	JNZ     else9
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
@@ -7320,13 +7445,13 @@ done8:
 	JMP     done10
 
 else9:
-	MOVQ       cols+80(FP), AX
+	MOVQ       cols+104(FP), AX
 	LEAQ       -8(AX), AX
 	NEGQ       AX
 	LEAQ       ramp<>+0(SB), CX
 	VMOVUPS    32(CX)(AX*4), Y12
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	VMOVUPS    Y0, (AX)
 	VMASKMOVPS Y1, Y12, 32(AX)
@@ -7353,11 +7478,11 @@ done10:
 fewer4:
 	CMPQ       AX, $0x00000004
 	JLE        fewer11
-	MOVB       add+128(FP), AL
+	MOVB       add+160(FP), AL
 	TESTB      AL, AL
 	JNZ        else12
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	PREFETCHT0 (AX)
 	VMOVUPS    const00000000<>+0(SB), Y0
@@ -7387,13 +7512,13 @@ fewer4:
 	JMP        done13
 
 else12:
-	MOVQ       cols+80(FP), AX
+	MOVQ       cols+104(FP), AX
 	LEAQ       -8(AX), AX
 	NEGQ       AX
 	LEAQ       ramp<>+0(SB), CX
 	VMOVUPS    32(CX)(AX*4), Y9
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	VMOVUPS    (AX), Y0
 	VMASKMOVPS 32(AX), Y9, Y1
@@ -7413,20 +7538,25 @@ else12:
 
 done13:
 	MOVQ a_base+24(FP), AX
-	MOVQ aRow+104(FP), DX
+	MOVQ aRow+128(FP), DX
 	SHLQ $0x02, DX
-	MOVQ aDepth+112(FP), BX
+	MOVQ aDepth+136(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (AX)(DX*2), CX
 	ADDQ DX, CX
 	MOVQ b_base+48(FP), SI
-	MOVQ bStride+120(FP), DI
+	MOVQ bStride+144(FP), DI
 	SHLQ $0x02, DI
-	MOVQ depth+88(FP), R8
-	CMPQ R8, $0x00000001
+	MOVQ soon_base+72(FP), R8
+	MOVQ soonStride+152(FP), R9
+	SHLQ $0x02, R9
+	MOVQ depth+112(FP), R10
+	CMPQ R10, $0x00000001
 	JL   done15
 
 loop14:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
 	VMOVUPS      (SI), Y10
 	VMOVUPS      32(SI), Y11
 	VBROADCASTSS (AX), Y12
@@ -7447,16 +7577,16 @@ loop14:
 	ADDQ         BX, AX
 	ADDQ         BX, CX
 	ADDQ         DI, SI
-	SUBQ         $0x00000001, R8
-	CMPQ         R8, $0x00000001
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
 	JGE          loop14
 
 done15:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	TESTQ   $0x00000007, AX
 	JNZ     else16
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
@@ -7476,13 +7606,13 @@ done15:
 	JMP     done17
 
 else16:
-	MOVQ       cols+80(FP), AX
+	MOVQ       cols+104(FP), AX
 	LEAQ       -8(AX), AX
 	NEGQ       AX
 	LEAQ       ramp<>+0(SB), CX
 	VMOVUPS    32(CX)(AX*4), Y10
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	VMOVUPS    Y0, (AX)
 	VMASKMOVPS Y1, Y10, 32(AX)
@@ -7506,11 +7636,11 @@ done17:
 fewer11:
 	CMPQ       AX, $0x00000003
 	JLE        fewer18
-	MOVB       add+128(FP), AL
+	MOVB       add+160(FP), AL
 	TESTB      AL, AL
 	JNZ        else19
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	PREFETCHT0 (AX)
 	VMOVUPS    const00000000<>+0(SB), Y0
@@ -7535,13 +7665,13 @@ fewer11:
 	JMP        done20
 
 else19:
-	MOVQ       cols+80(FP), AX
+	MOVQ       cols+104(FP), AX
 	LEAQ       -8(AX), AX
 	NEGQ       AX
 	LEAQ       ramp<>+0(SB), CX
 	VMOVUPS    32(CX)(AX*4), Y7
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	VMOVUPS    (AX), Y0
 	VMASKMOVPS 32(AX), Y7, Y1
@@ -7558,20 +7688,25 @@ else19:
 
 done20:
 	MOVQ a_base+24(FP), AX
-	MOVQ aRow+104(FP), DX
+	MOVQ aRow+128(FP), DX
 	SHLQ $0x02, DX
-	MOVQ aDepth+112(FP), BX
+	MOVQ aDepth+136(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (AX)(DX*2), CX
 	ADDQ DX, CX
 	MOVQ b_base+48(FP), SI
-	MOVQ bStride+120(FP), DI
+	MOVQ bStride+144(FP), DI
 	SHLQ $0x02, DI
-	MOVQ depth+88(FP), R8
-	CMPQ R8, $0x00000001
+	MOVQ soon_base+72(FP), R8
+	MOVQ soonStride+152(FP), R9
+	SHLQ $0x02, R9
+	MOVQ depth+112(FP), R10
+	CMPQ R10, $0x00000001
 	JL   done22
 
 loop21:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
 	VMOVUPS      (SI), Y8
 	VMOVUPS      32(SI), Y9
 	VBROADCASTSS (AX), Y10
@@ -7589,16 +7724,16 @@ loop21:
 	ADDQ         BX, AX
 	ADDQ         BX, CX
 	ADDQ         DI, SI
-	SUBQ         $0x00000001, R8
-	CMPQ         R8, $0x00000001
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
 	JGE          loop21
 
 done22:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	TESTQ   $0x00000007, AX
 	JNZ     else23
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
@@ -7615,13 +7750,13 @@ done22:
 	JMP     done24
 
 else23:
-	MOVQ       cols+80(FP), AX
+	MOVQ       cols+104(FP), AX
 	LEAQ       -8(AX), AX
 	NEGQ       AX
 	LEAQ       ramp<>+0(SB), CX
 	VMOVUPS    32(CX)(AX*4), Y8
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	VMOVUPS    Y0, (AX)
 	VMASKMOVPS Y1, Y8, 32(AX)
@@ -7642,11 +7777,11 @@ done24:
 fewer18:
 	CMPQ       AX, $0x00000002
 	JLE        fewer25
-	MOVB       add+128(FP), AL
+	MOVB       add+160(FP), AL
 	TESTB      AL, AL
 	JNZ        else26
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	PREFETCHT0 (AX)
 	VMOVUPS    const00000000<>+0(SB), Y0
@@ -7666,13 +7801,13 @@ fewer18:
 	JMP        done27
 
 else26:
-	MOVQ       cols+80(FP), AX
+	MOVQ       cols+104(FP), AX
 	LEAQ       -8(AX), AX
 	NEGQ       AX
 	LEAQ       ramp<>+0(SB), CX
 	VMOVUPS    32(CX)(AX*4), Y5
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	VMOVUPS    (AX), Y0
 	VMASKMOVPS 32(AX), Y5, Y1
@@ -7686,20 +7821,25 @@ else26:
 
 done27:
 	MOVQ a_base+24(FP), AX
-	MOVQ aRow+104(FP), DX
+	MOVQ aRow+128(FP), DX
 	SHLQ $0x02, DX
-	MOVQ aDepth+112(FP), BX
+	MOVQ aDepth+136(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (AX)(DX*2), CX
 	ADDQ DX, CX
 	MOVQ b_base+48(FP), SI
-	MOVQ bStride+120(FP), DI
+	MOVQ bStride+144(FP), DI
 	SHLQ $0x02, DI
-	MOVQ depth+88(FP), R8
-	CMPQ R8, $0x00000001
+	MOVQ soon_base+72(FP), R8
+	MOVQ soonStride+152(FP), R9
+	SHLQ $0x02, R9
+	MOVQ depth+112(FP), R10
+	CMPQ R10, $0x00000001
 	JL   done29
 
 loop28:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
 	VMOVUPS      (SI), Y6
 	VMOVUPS      32(SI), Y7
 	VBROADCASTSS (AX), Y8
@@ -7714,16 +7854,16 @@ loop28:
 	ADDQ         BX, AX
 	ADDQ         BX, CX
 	ADDQ         DI, SI
-	SUBQ         $0x00000001, R8
-	CMPQ         R8, $0x00000001
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
 	JGE          loop28
 
 done29:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	TESTQ   $0x00000007, AX
 	JNZ     else30
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
@@ -7737,13 +7877,13 @@ done29:
 	JMP     done31
 
 else30:
-	MOVQ       cols+80(FP), AX
+	MOVQ       cols+104(FP), AX
 	LEAQ       -8(AX), AX
 	NEGQ       AX
 	LEAQ       ramp<>+0(SB), CX
 	VMOVUPS    32(CX)(AX*4), Y6
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	VMOVUPS    Y0, (AX)
 	VMASKMOVPS Y1, Y6, 32(AX)
@@ -7761,11 +7901,11 @@ done31:
 fewer25:
 	CMPQ       AX, $0x00000001
 	JLE        fewer32
-	MOVB       add+128(FP), AL
+	MOVB       add+160(FP), AL
 	TESTB      AL, AL
 	JNZ        else33
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	PREFETCHT0 (AX)
 	VMOVUPS    const00000000<>+0(SB), Y0
@@ -7780,13 +7920,13 @@ fewer25:
 	JMP        done34
 
 else33:
-	MOVQ       cols+80(FP), AX
+	MOVQ       cols+104(FP), AX
 	LEAQ       -8(AX), AX
 	NEGQ       AX
 	LEAQ       ramp<>+0(SB), CX
 	VMOVUPS    32(CX)(AX*4), Y3
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	VMOVUPS    (AX), Y0
 	VMASKMOVPS 32(AX), Y3, Y1
@@ -7797,20 +7937,25 @@ else33:
 
 done34:
 	MOVQ a_base+24(FP), AX
-	MOVQ aRow+104(FP), DX
+	MOVQ aRow+128(FP), DX
 	SHLQ $0x02, DX
-	MOVQ aDepth+112(FP), BX
+	MOVQ aDepth+136(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (AX)(DX*2), CX
 	ADDQ DX, CX
 	MOVQ b_base+48(FP), SI
-	MOVQ bStride+120(FP), DI
+	MOVQ bStride+144(FP), DI
 	SHLQ $0x02, DI
-	MOVQ depth+88(FP), R8
-	CMPQ R8, $0x00000001
+	MOVQ soon_base+72(FP), R8
+	MOVQ soonStride+152(FP), R9
+	SHLQ $0x02, R9
+	MOVQ depth+112(FP), R10
+	CMPQ R10, $0x00000001
 	JL   done36
 
 loop35:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
 	VMOVUPS      (SI), Y4
 	VMOVUPS      32(SI), Y5
 	VBROADCASTSS (AX), Y6
@@ -7822,16 +7967,16 @@ loop35:
 	ADDQ         BX, AX
 	ADDQ         BX, CX
 	ADDQ         DI, SI
-	SUBQ         $0x00000001, R8
-	CMPQ         R8, $0x00000001
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
 	JGE          loop35
 
 done36:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	TESTQ   $0x00000007, AX
 	JNZ     else37
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
@@ -7842,13 +7987,13 @@ done36:
 	JMP     done38
 
 else37:
-	MOVQ       cols+80(FP), AX
+	MOVQ       cols+104(FP), AX
 	LEAQ       -8(AX), AX
 	NEGQ       AX
 	LEAQ       ramp<>+0(SB), CX
 	VMOVUPS    32(CX)(AX*4), Y4
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	VMOVUPS    Y0, (AX)
 	VMASKMOVPS Y1, Y4, 32(AX)
@@ -7861,11 +8006,11 @@ done38:
 	JMP done3
 
 fewer32:
-	MOVB       add+128(FP), AL
+	MOVB       add+160(FP), AL
 	TESTB      AL, AL
 	JNZ        else39
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	PREFETCHT0 (AX)
 	VMOVUPS    const00000000<>+0(SB), Y0
@@ -7875,13 +8020,13 @@ fewer32:
 	JMP        done40
 
 else39:
-	MOVQ       cols+80(FP), AX
+	MOVQ       cols+104(FP), AX
 	LEAQ       -8(AX), AX
 	NEGQ       AX
 	LEAQ       ramp<>+0(SB), CX
 	VMOVUPS    32(CX)(AX*4), Y1
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	VMOVUPS    (AX), Y0
 	VMASKMOVPS 32(AX), Y1, Y1
@@ -7889,20 +8034,25 @@ else39:
 
 done40:
 	MOVQ a_base+24(FP), AX
-	MOVQ aRow+104(FP), DX
+	MOVQ aRow+128(FP), DX
 	SHLQ $0x02, DX
-	MOVQ aDepth+112(FP), BX
+	MOVQ aDepth+136(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (AX)(DX*2), CX
 	ADDQ DX, CX
 	MOVQ b_base+48(FP), DX
-	MOVQ bStride+120(FP), SI
+	MOVQ bStride+144(FP), SI
 	SHLQ $0x02, SI
-	MOVQ depth+88(FP), DI
-	CMPQ DI, $0x00000001
+	MOVQ soon_base+72(FP), DI
+	MOVQ soonStride+152(FP), R8
+	SHLQ $0x02, R8
+	MOVQ depth+112(FP), R9
+	CMPQ R9, $0x00000001
 	JL   done42
 
 loop41:
+	PREFETCHT1   (DI)
+	ADDQ         R8, DI
 	VMOVUPS      (DX), Y2
 	VMOVUPS      32(DX), Y3
 	VBROADCASTSS (AX), Y4
@@ -7911,16 +8061,16 @@ loop41:
 	ADDQ         BX, AX
 	ADDQ         BX, CX
 	ADDQ         SI, DX
-	SUBQ         $0x00000001, DI
-	CMPQ         DI, $0x00000001
+	SUBQ         $0x00000001, R9
+	CMPQ         R9, $0x00000001
 	JGE          loop41
 
 done42:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	TESTQ   $0x00000007, AX
 	JNZ     else43
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
@@ -7928,13 +8078,13 @@ done42:
 	JMP     done44
 
 else43:
-	MOVQ       cols+80(FP), AX
+	MOVQ       cols+104(FP), AX
 	LEAQ       -8(AX), AX
 	NEGQ       AX
 	LEAQ       ramp<>+0(SB), CX
 	VMOVUPS    32(CX)(AX*4), Y2
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	VMOVUPS    Y0, (AX)
 	VMASKMOVPS Y1, Y2, 32(AX)
@@ -7945,14 +8095,14 @@ done3:
 	JMP done1
 
 fewer2:
-	MOVQ       rows+72(FP), AX
+	MOVQ       rows+96(FP), AX
 	CMPQ       AX, $0x00000005
 	JLE        fewer46
-	MOVB       add+128(FP), AL
+	MOVB       add+160(FP), AL
 	TESTB      AL, AL
 	JNZ        else47
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	PREFETCHT0 (AX)
 	VMOVUPS    const00000000<>+0(SB), Y0
@@ -7975,13 +8125,13 @@ fewer2:
 	JMP        done48
 
 else47:
-	MOVQ       cols+80(FP), AX
+	MOVQ       cols+104(FP), AX
 	LEAQ       (AX), AX
 	NEGQ       AX
 	LEAQ       ramp<>+0(SB), CX
 	VMOVUPS    32(CX)(AX*4), Y5
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	VMASKMOVPS (AX), Y5, Y0
 	ADDQ       CX, AX
@@ -7998,20 +8148,25 @@ else47:
 
 done48:
 	MOVQ a_base+24(FP), AX
-	MOVQ aRow+104(FP), DX
+	MOVQ aRow+128(FP), DX
 	SHLQ $0x02, DX
-	MOVQ aDepth+112(FP), BX
+	MOVQ aDepth+136(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (AX)(DX*2), CX
 	ADDQ DX, CX
 	MOVQ b_base+48(FP), SI
-	MOVQ bStride+120(FP), DI
+	MOVQ bStride+144(FP), DI
 	SHLQ $0x02, DI
-	MOVQ depth+88(FP), R8
-	CMPQ R8, $0x00000001
+	MOVQ soon_base+72(FP), R8
+	MOVQ soonStride+152(FP), R9
+	SHLQ $0x02, R9
+	MOVQ depth+112(FP), R10
+	CMPQ R10, $0x00000001
 	JL   done50
 
 loop49:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
 	VMOVUPS      (SI), Y6
 	VBROADCASTSS (AX), Y7
 	VFMADD231PS  Y6, Y7, Y0
@@ -8028,16 +8183,16 @@ loop49:
 	ADDQ         BX, AX
 	ADDQ         BX, CX
 	ADDQ         DI, SI
-	SUBQ         $0x00000001, R8
-	CMPQ         R8, $0x00000001
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
 	JGE          loop49
 
 done50:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	TESTQ   $0x00000007, AX
 	JNZ     else51
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Y0, (AX)
 	ADDQ    CX, AX
@@ -8054,13 +8209,13 @@ done50:
 	JMP     done52
 
 else51:
-	MOVQ       cols+80(FP), AX
+	MOVQ       cols+104(FP), AX
 	LEAQ       (AX), AX
 	NEGQ       AX
 	LEAQ       ramp<>+0(SB), CX
 	VMOVUPS    32(CX)(AX*4), Y6
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	VMASKMOVPS Y0, Y6, (AX)
 	ADDQ       CX, AX
@@ -8081,11 +8236,11 @@ done52:
 fewer46:
 	CMPQ       AX, $0x00000004
 	JLE        fewer53
-	MOVB       add+128(FP), AL
+	MOVB       add+160(FP), AL
 	TESTB      AL, AL
 	JNZ        else54
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	PREFETCHT0 (AX)
 	VMOVUPS    const00000000<>+0(SB), Y0
@@ -8105,13 +8260,13 @@ fewer46:
 	JMP        done55
 
 else54:
-	MOVQ       cols+80(FP), AX
+	MOVQ       cols+104(FP), AX
 	LEAQ       (AX), AX
 	NEGQ       AX
 	LEAQ       ramp<>+0(SB), CX
 	VMOVUPS    32(CX)(AX*4), Y4
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	VMASKMOVPS (AX), Y4, Y0
 	ADDQ       CX, AX
@@ -8126,20 +8281,25 @@ else54:
 
 done55:
 	MOVQ a_base+24(FP), AX
-	MOVQ aRow+104(FP), DX
+	MOVQ aRow+128(FP), DX
 	SHLQ $0x02, DX
-	MOVQ aDepth+112(FP), BX
+	MOVQ aDepth+136(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (AX)(DX*2), CX
 	ADDQ DX, CX
 	MOVQ b_base+48(FP), SI
-	MOVQ bStride+120(FP), DI
+	MOVQ bStride+144(FP), DI
 	SHLQ $0x02, DI
-	MOVQ depth+88(FP), R8
-	CMPQ R8, $0x00000001
+	MOVQ soon_base+72(FP), R8
+	MOVQ soonStride+152(FP), R9
+	SHLQ $0x02, R9
+	MOVQ depth+112(FP), R10
+	CMPQ R10, $0x00000001
 	JL   done57
 
 loop56:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
 	VMOVUPS      (SI), Y5
 	VBROADCASTSS (AX), Y6
 	VFMADD231PS  Y5, Y6, Y0
@@ -8154,16 +8314,16 @@ loop56:
 	ADDQ         BX, AX
 	ADDQ         BX, CX
 	ADDQ         DI, SI
-	SUBQ         $0x00000001, R8
-	CMPQ         R8, $0x00000001
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
 	JGE          loop56
 
 done57:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	TESTQ   $0x00000007, AX
 	JNZ     else58
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Y0, (AX)
 	ADDQ    CX, AX
@@ -8178,13 +8338,13 @@ done57:
 	JMP     done59
 
 else58:
-	MOVQ       cols+80(FP), AX
+	MOVQ       cols+104(FP), AX
 	LEAQ       (AX), AX
 	NEGQ       AX
 	LEAQ       ramp<>+0(SB), CX
 	VMOVUPS    32(CX)(AX*4), Y5
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	VMASKMOVPS Y0, Y5, (AX)
 	ADDQ       CX, AX
@@ -8203,11 +8363,11 @@ done59:
 fewer53:
 	CMPQ       AX, $0x00000003
 	JLE        fewer60
-	MOVB       add+128(FP), AL
+	MOVB       add+160(FP), AL
 	TESTB      AL, AL
 	JNZ        else61
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	PREFETCHT0 (AX)
 	VMOVUPS    const00000000<>+0(SB), Y0
@@ -8224,13 +8384,13 @@ fewer53:
 	JMP        done62
 
 else61:
-	MOVQ       cols+80(FP), AX
+	MOVQ       cols+104(FP), AX
 	LEAQ       (AX), AX
 	NEGQ       AX
 	LEAQ       ramp<>+0(SB), CX
 	VMOVUPS    32(CX)(AX*4), Y3
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	VMASKMOVPS (AX), Y3, Y0
 	ADDQ       CX, AX
@@ -8243,20 +8403,25 @@ else61:
 
 done62:
 	MOVQ a_base+24(FP), AX
-	MOVQ aRow+104(FP), DX
+	MOVQ aRow+128(FP), DX
 	SHLQ $0x02, DX
-	MOVQ aDepth+112(FP), BX
+	MOVQ aDepth+136(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (AX)(DX*2), CX
 	ADDQ DX, CX
 	MOVQ b_base+48(FP), SI
-	MOVQ bStride+120(FP), DI
+	MOVQ bStride+144(FP), DI
 	SHLQ $0x02, DI
-	MOVQ depth+88(FP), R8
-	CMPQ R8, $0x00000001
+	MOVQ soon_base+72(FP), R8
+	MOVQ soonStride+152(FP), R9
+	SHLQ $0x02, R9
+	MOVQ depth+112(FP), R10
+	CMPQ R10, $0x00000001
 	JL   done64
 
 loop63:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
 	VMOVUPS      (SI), Y4
 	VBROADCASTSS (AX), Y5
 	VFMADD231PS  Y4, Y5, Y0
@@ -8269,16 +8434,16 @@ loop63:
 	ADDQ         BX, AX
 	ADDQ         BX, CX
 	ADDQ         DI, SI
-	SUBQ         $0x00000001, R8
-	CMPQ         R8, $0x00000001
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
 	JGE          loop63
 
 done64:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	TESTQ   $0x00000007, AX
 	JNZ     else65
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Y0, (AX)
 	ADDQ    CX, AX
@@ -8291,13 +8456,13 @@ done64:
 	JMP     done66
 
 else65:
-	MOVQ       cols+80(FP), AX
+	MOVQ       cols+104(FP), AX
 	LEAQ       (AX), AX
 	NEGQ       AX
 	LEAQ       ramp<>+0(SB), CX
 	VMOVUPS    32(CX)(AX*4), Y4
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	VMASKMOVPS Y0, Y4, (AX)
 	ADDQ       CX, AX
@@ -8314,11 +8479,11 @@ done66:
 fewer60:
 	CMPQ       AX, $0x00000002
 	JLE        fewer67
-	MOVB       add+128(FP), AL
+	MOVB       add+160(FP), AL
 	TESTB      AL, AL
 	JNZ        else68
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	PREFETCHT0 (AX)
 	VMOVUPS    const00000000<>+0(SB), Y0
@@ -8332,13 +8497,13 @@ fewer60:
 	JMP        done69
 
 else68:
-	MOVQ       cols+80(FP), AX
+	MOVQ       cols+104(FP), AX
 	LEAQ       (AX), AX
 	NEGQ       AX
 	LEAQ       ramp<>+0(SB), CX
 	VMOVUPS    32(CX)(AX*4), Y2
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	VMASKMOVPS (AX), Y2, Y0
 	ADDQ       CX, AX
@@ -8349,20 +8514,25 @@ else68:
 
 done69:
 	MOVQ a_base+24(FP), AX
-	MOVQ aRow+104(FP), DX
+	MOVQ aRow+128(FP), DX
 	SHLQ $0x02, DX
-	MOVQ aDepth+112(FP), BX
+	MOVQ aDepth+136(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (AX)(DX*2), CX
 	ADDQ DX, CX
 	MOVQ b_base+48(FP), SI
-	MOVQ bStride+120(FP), DI
+	MOVQ bStride+144(FP), DI
 	SHLQ $0x02, DI
-	MOVQ depth+88(FP), R8
-	CMPQ R8, $0x00000001
+	MOVQ soon_base+72(FP), R8
+	MOVQ soonStride+152(FP), R9
+	SHLQ $0x02, R9
+	MOVQ depth+112(FP), R10
+	CMPQ R10, $0x00000001
 	JL   done71
 
 loop70:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
 	VMOVUPS      (SI), Y3
 	VBROADCASTSS (AX), Y4
 	VFMADD231PS  Y3, Y4, Y0
@@ -8373,16 +8543,16 @@ loop70:
 	ADDQ         BX, AX
 	ADDQ         BX, CX
 	ADDQ         DI, SI
-	SUBQ         $0x00000001, R8
-	CMPQ         R8, $0x00000001
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
 	JGE          loop70
 
 done71:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	TESTQ   $0x00000007, AX
 	JNZ     else72
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Y0, (AX)
 	ADDQ    CX, AX
@@ -8393,13 +8563,13 @@ done71:
 	JMP     done73
 
 else72:
-	MOVQ       cols+80(FP), AX
+	MOVQ       cols+104(FP), AX
 	LEAQ       (AX), AX
 	NEGQ       AX
 	LEAQ       ramp<>+0(SB), CX
 	VMOVUPS    32(CX)(AX*4), Y3
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	VMASKMOVPS Y0, Y3, (AX)
 	ADDQ       CX, AX
@@ -8414,11 +8584,11 @@ done73:
 fewer67:
 	CMPQ       AX, $0x00000001
 	JLE        fewer74
-	MOVB       add+128(FP), AL
+	MOVB       add+160(FP), AL
 	TESTB      AL, AL
 	JNZ        else75
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	PREFETCHT0 (AX)
 	VMOVUPS    const00000000<>+0(SB), Y0
@@ -8429,13 +8599,13 @@ fewer67:
 	JMP        done76
 
 else75:
-	MOVQ       cols+80(FP), AX
+	MOVQ       cols+104(FP), AX
 	LEAQ       (AX), AX
 	NEGQ       AX
 	LEAQ       ramp<>+0(SB), CX
 	VMOVUPS    32(CX)(AX*4), Y1
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	VMASKMOVPS (AX), Y1, Y0
 	ADDQ       CX, AX
@@ -8444,20 +8614,25 @@ else75:
 
 done76:
 	MOVQ a_base+24(FP), AX
-	MOVQ aRow+104(FP), DX
+	MOVQ aRow+128(FP), DX
 	SHLQ $0x02, DX
-	MOVQ aDepth+112(FP), BX
+	MOVQ aDepth+136(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (AX)(DX*2), CX
 	ADDQ DX, CX
 	MOVQ b_base+48(FP), SI
-	MOVQ bStride+120(FP), DI
+	MOVQ bStride+144(FP), DI
 	SHLQ $0x02, DI
-	MOVQ depth+88(FP), R8
-	CMPQ R8, $0x00000001
+	MOVQ soon_base+72(FP), R8
+	MOVQ soonStride+152(FP), R9
+	SHLQ $0x02, R9
+	MOVQ depth+112(FP), R10
+	CMPQ R10, $0x00000001
 	JL   done78
 
 loop77:
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
 	VMOVUPS      (SI), Y2
 	VBROADCASTSS (AX), Y3
 	VFMADD231PS  Y2, Y3, Y0
@@ -8466,16 +8641,16 @@ loop77:
 	ADDQ         BX, AX
 	ADDQ         BX, CX
 	ADDQ         DI, SI
-	SUBQ         $0x00000001, R8
-	CMPQ         R8, $0x00000001
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
 	JGE          loop77
 
 done78:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	TESTQ   $0x00000007, AX
 	JNZ     else79
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Y0, (AX)
 	ADDQ    CX, AX
@@ -8484,13 +8659,13 @@ done78:
 	JMP     done80
 
 else79:
-	MOVQ       cols+80(FP), AX
+	MOVQ       cols+104(FP), AX
 	LEAQ       (AX), AX
 	NEGQ       AX
 	LEAQ       ramp<>+0(SB), CX
 	VMOVUPS    32(CX)(AX*4), Y2
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	VMASKMOVPS Y0, Y2, (AX)
 	ADDQ       CX, AX
@@ -8501,11 +8676,11 @@ done80:
 	JMP done45
 
 fewer74:
-	MOVB       add+128(FP), AL
+	MOVB       add+160(FP), AL
 	TESTB      AL, AL
 	JNZ        else81
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	PREFETCHT0 (AX)
 	VMOVUPS    const00000000<>+0(SB), Y0
@@ -8513,62 +8688,67 @@ fewer74:
 	JMP        done82
 
 else81:
-	MOVQ       cols+80(FP), AX
+	MOVQ       cols+104(FP), AX
 	LEAQ       (AX), AX
 	NEGQ       AX
 	LEAQ       ramp<>+0(SB), CX
 	VMOVUPS    32(CX)(AX*4), Y0
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	VMASKMOVPS (AX), Y0, Y0
 	ADDQ       CX, AX
 
 done82:
 	MOVQ a_base+24(FP), AX
-	MOVQ aRow+104(FP), DX
+	MOVQ aRow+128(FP), DX
 	SHLQ $0x02, DX
-	MOVQ aDepth+112(FP), BX
+	MOVQ aDepth+136(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (AX)(DX*2), CX
 	ADDQ DX, CX
 	MOVQ b_base+48(FP), DX
-	MOVQ bStride+120(FP), SI
+	MOVQ bStride+144(FP), SI
 	SHLQ $0x02, SI
-	MOVQ depth+88(FP), DI
-	CMPQ DI, $0x00000001
+	MOVQ soon_base+72(FP), DI
+	MOVQ soonStride+152(FP), R8
+	SHLQ $0x02, R8
+	MOVQ depth+112(FP), R9
+	CMPQ R9, $0x00000001
 	JL   done84
 
 loop83:
+	PREFETCHT1   (DI)
+	ADDQ         R8, DI
 	VMOVUPS      (DX), Y1
 	VBROADCASTSS (AX), Y2
 	VFMADD231PS  Y1, Y2, Y0
 	ADDQ         BX, AX
 	ADDQ         BX, CX
 	ADDQ         SI, DX
-	SUBQ         $0x00000001, DI
-	CMPQ         DI, $0x00000001
+	SUBQ         $0x00000001, R9
+	CMPQ         R9, $0x00000001
 	JGE          loop83
 
 done84:
-	MOVQ    cols+80(FP), AX
+	MOVQ    cols+104(FP), AX
 	TESTQ   $0x00000007, AX
 	JNZ     else85
 	MOVQ    c_base+0(FP), AX
-	MOVQ    cStride+96(FP), CX
+	MOVQ    cStride+120(FP), CX
 	SHLQ    $0x02, CX
 	VMOVUPS Y0, (AX)
 	ADDQ    CX, AX
 	JMP     done86
 
 else85:
-	MOVQ       cols+80(FP), AX
+	MOVQ       cols+104(FP), AX
 	LEAQ       (AX), AX
 	NEGQ       AX
 	LEAQ       ramp<>+0(SB), CX
 	VMOVUPS    32(CX)(AX*4), Y1
 	MOVQ       c_base+0(FP), AX
-	MOVQ       cStride+96(FP), CX
+	MOVQ       cStride+120(FP), CX
 	SHLQ       $0x02, CX
 	VMASKMOVPS Y0, Y1, (AX)
 	ADDQ       CX, AX

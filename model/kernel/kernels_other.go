@@ -60,8 +60,8 @@ func scaled(y []float32, a float32, x []float32) {
 	scaledGo(y, a, x)
 }
 
-func tile(c, a, b []float32, rows, cols, depth, cStride, aRow, aDepth, bStride int, add bool) {
-	tileGo(c, a, b, rows, cols, depth, cStride, aRow, aDepth, bStride, add)
+func tile(c, a, b, soon []float32, rows, cols, depth, cStride, aRow, aDepth, bStride, soonStride int, add bool) {
+	tileGo(c, a, b, soon, rows, cols, depth, cStride, aRow, aDepth, bStride, soonStride, add)
 }
 
 func transpose(to, from []float32, cols, toStride, fromStride int) {

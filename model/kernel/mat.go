@@ -14,7 +14,7 @@ func Dense(rows, cols int, data []float32) Mat {
 // Reshape makes m a dense matrix of this size, and returns it. Its elements are left over from earlier use.
 func (m *Mat) Reshape(rows, cols int) Mat {
 	if size := rows * cols; size > cap(m.Data) {
-		m.Data = make([]float32, size+size/4)
+		m.Data = Alloc[float32](size + size/4)
 	}
 	*m = Dense(rows, cols, m.Data)
 	return *m
@@ -26,6 +26,12 @@ func (m Mat) Row(i int) []float32 { return m.Data[i*m.Stride : i*m.Stride+m.Cols
 // Slice returns a view of rows from up to to.
 func (m Mat) Slice(from, to int) Mat {
 	return Mat{Rows: to - from, Cols: m.Cols, Stride: m.Stride, Data: m.Data[min(from*m.Stride, len(m.Data)):]}
+}
+
+// Span returns the memory of rows from up to to, or of as many of them as m has.
+func (m Mat) Span(from, to int) []float32 {
+	end := min(min(to, m.Rows)*m.Stride, len(m.Data))
+	return m.Data[min(from*m.Stride, end):end]
 }
 
 // Columns returns a view of columns from up to to.

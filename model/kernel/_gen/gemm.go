@@ -7,7 +7,7 @@ import (
 )
 
 func init() {
-	define("tile", "c, a, b []float32, rows, cols, depth, cStride, aRow, aDepth, bStride int, add bool", "", func(v *vector) {
+	define("tile", "c, a, b, soon []float32, rows, cols, depth, cStride, aRow, aDepth, bStride, soonStride int, add bool", "", func(v *vector) {
 		// Six rows of four registers fill AVX-512's 32 registers, and six of two fill AVX2's 16.
 		v.Switch(v.Int("cols"), v.lanes, v.lanes/4, func(across int) {
 			v.Switch(v.Int("rows"), 1, 6, func(rows int) { tile(v, rows, across) })
@@ -49,7 +49,10 @@ func tile(v *vector, rows, across int) {
 	LEAQ(Mem{Base: upper, Index: aRow, Scale: 2}, lower)
 	ADDQ(aRow, lower)
 	b, bStride := v.Pointer("b"), v.Stride("bStride")
+	soon, soonStride := v.Pointer("soon"), v.Stride("soonStride")
 	v.While(v.Int("depth"), 1, func() {
+		PREFETCHT1(Mem{Base: soon})
+		ADDQ(soonStride, soon)
 		bs := make([]vec, across)
 		for j := range bs {
 			bs[j] = v.Copy(Mem{Base: b, Disp: j * v.Bytes()})
