@@ -72,7 +72,11 @@ def uses(bench: Bench) -> None:
     print(measure(sys.executable, ROOT / "bench/vectors/glossary.py", bench.binary, model, "en", "fr", bench.threads).stdout, end="")
 
 
-def packages(_: Bench) -> None:
-    """The Go benchmarks: kernels, readers, the library and the Beam transforms."""
-    lines = measure("go", "test", "-C", ROOT, "-p", 1, "-run", "^$", "-bench", ".", "-benchtime", "300ms", "./...").stdout.splitlines()
+def packages(bench: Bench) -> None:
+    """The Go benchmarks: kernels, readers, and the library and the Beam transforms on a model of part-03."""
+    bench.train(*bench.europarl(3))
+    model = bench.scratch / "m"
+    bench.twinvec("fit", model, bench.data / "eval/topics/en.train.tsv", "--lang", "en")
+    flags = ("-p", 1, "-run", "^$", "-bench", ".", "-benchtime", "300ms")
+    lines = measure("go", "test", "-C", ROOT, *flags, "./...", env={"TWINVEC_BENCH_MODEL": str(model)}).stdout.splitlines()
     print(*(line for line in lines if line.startswith(("pkg:", "Benchmark"))), sep="\n")
