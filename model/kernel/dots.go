@@ -29,7 +29,10 @@ func twinRows(z0, z1, h0, h1, table []float32, rows []int32) {
 	const turn = 4
 	last := len(rows) - turn
 	if last < 0 || len(h0) < lanes() {
-		twinDotsGo(z0, z1, h0, h1, table, rows)
+		for i, row := range rows {
+			x := table[int(row)*len(h0):][:len(h0)]
+			z0[i], z1[i] = dot(x, h0), dot(x, h1)
+		}
 		return
 	}
 	// The kernel takes only whole turns, so the last one overlaps the others.
@@ -38,9 +41,15 @@ func twinRows(z0, z1, h0, h1, table []float32, rows []int32) {
 }
 
 func twinDotsGo(z0, z1, h0, h1, table []float32, rows []int32) {
-	for i, row := range rows {
-		x := table[int(row)*len(h0):][:len(h0)]
-		z0[i], z1[i] = dot(x, h0), dot(x, h1)
+	n := len(h0)
+	h1 = h1[:n]
+	for i := 0; i < len(rows); i += 2 {
+		x, y := table[int(rows[i])*n:][:n], table[int(rows[i+1])*n:][:n]
+		var x0, x1, y0, y1 float32
+		for j, h := range h0 {
+			x0, x1, y0, y1 = x0+x[j]*h, x1+x[j]*h1[j], y0+y[j]*h, y1+y[j]*h1[j]
+		}
+		z0[i], z1[i], z0[i+1], z1[i+1] = x0, x1, y0, y1
 	}
 }
 

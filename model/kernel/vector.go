@@ -118,7 +118,15 @@ func Gather(y, table []float32, rows []int32, weights []float32) {
 }
 
 func gatherGo(y, table []float32, stride int, rows []int32, weights []float32) {
-	for i, row := range rows {
-		axpyGo(y, weights[i], table[int(row)*stride:][:len(y)])
+	row := func(i int) []float32 { return table[int(rows[i])*stride:][:len(y)] }
+	// Four rows a turn share the load and the store of y.
+	for ; len(rows) >= 4; rows, weights = rows[4:], weights[4:] {
+		a, b, c, d, w0, w1, w2, w3 := row(0), row(1), row(2), row(3), weights[0], weights[1], weights[2], weights[3]
+		for j := range y {
+			y[j] += (w0*a[j] + w1*b[j]) + (w2*c[j] + w3*d[j])
+		}
+	}
+	for i := range rows {
+		axpyGo(y, weights[i], row(i))
 	}
 }
