@@ -64,12 +64,25 @@ def commands(bench: Bench) -> None:
 
 
 def uses(bench: Bench) -> None:
-    """Accuracy of fit and predict, glossary, score and mine on a model of part-00, and the glossary against NumPy."""
+    """Accuracy of fit and predict, glossary, score and mine on a model of part-00, and a full-size glossary against NumPy."""
     bench.train(*bench.europarl(0))
     model, data = bench.scratch / "m", bench.data / "eval"
     print(measure(ROOT / "bench/topics.sh", model, data / "topics", env={"TWINVEC": str(bench.binary)}).stdout, end="")
     print(measure(sys.executable, ROOT / "bench/vectors/accuracy.py", bench.binary, model, data, "fr").stdout, end="")
+    bench.train(*bench.europarl(0, 1), "--vocab", "en=40000")
     print(measure(sys.executable, ROOT / "bench/vectors/glossary.py", bench.binary, model, "en", "fr", bench.threads).stdout, end="")
+
+
+def beam(bench: Bench) -> None:
+    """The share of a default training's CPU time that Beam's own code takes, on each local runner."""
+    profile, binary = bench.scratch / "cpu.prof", bench.scratch / "pipelines.test"
+    for runner in ("direct", "prism"):
+        flags = ("-run", "^$", "-bench", f"Train/{runner}", "-cpuprofile", profile, "-o", binary)
+        measure("go", "test", "-C", ROOT, *flags, "./pipelines")
+        # A sample counts for its innermost frame among these.
+        top = measure("go", "tool", "pprof", "-top", "-nodefraction=0", "-show", "apache/beam|grpc|twinvec", binary, profile).stdout
+        shares = [float(line.split()[1].rstrip("%")) for line in top.splitlines() if "apache/beam" in line or "grpc" in line]
+        show(f"Beam's share, {runner}", {"%": sum(shares)})
 
 
 def packages(bench: Bench) -> None:

@@ -16,7 +16,7 @@ SECTIONS = {
     section.__name__.replace("_", "-"): section
     for section in (
         *(training.contrast, training.bivae, training.bae, training.shards, training.paper_shards, training.changes, training.growth),
-        *(features.inputs, features.commands, features.uses, features.packages),
+        *(features.inputs, features.commands, features.uses, features.beam, features.packages),
     )
 }
 
