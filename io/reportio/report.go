@@ -90,7 +90,7 @@ func Render(ctx context.Context, manifest *modelio.Manifest, vectors *space.Spac
 }
 
 func (p *page) draw(vectors *space.Space) (err error) {
-	p.LearningCurves, err = drawCharts(learningCharts(p.Results.CLDC))
+	p.LearningCurves, err = drawCharts(learningCharts(p.CLDC))
 	if err == nil && p.Manifest != nil {
 		p.TrainingCurves, err = drawCharts(trainingCharts(p.Manifest.Epochs))
 	}

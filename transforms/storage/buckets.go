@@ -179,7 +179,7 @@ func (b buckets) write(url string, fill func(io.Writer) error) error {
 	}
 	if err != nil {
 		_ = w.CloseWithError(io.ErrClosedPipe) // not err: io.EOF would complete the upload
-		<-uploaded
+		_ = <-uploaded
 		return err
 	}
 	_ = w.Close()
