@@ -179,8 +179,7 @@ func (b buckets) write(url string, fill func(io.Writer) error) error {
 	}
 	if err != nil {
 		_ = w.CloseWithError(io.ErrClosedPipe) // not err: io.EOF would complete the upload
-		_ = <-uploaded
-		return err
+		return cmp.Or(err, <-uploaded)
 	}
 	_ = w.Close()
 	return <-uploaded
