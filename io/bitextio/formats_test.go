@@ -181,7 +181,7 @@ func FuzzFormats(f *testing.F) {
 }
 
 func BenchmarkRead(b *testing.B) {
-	const n, en, fr = 20_000, "I declare the session resumed and wish you a happy new year.", "Je déclare reprise la session et vous souhaite une bonne année."
+	const n, en, fr = 20_000, "Your parcel left our warehouse today and will arrive on Friday.", "Votre colis a quitté notre entrepôt ce matin et arrivera vendredi."
 	for name, content := range map[string]string{
 		"a.tmx":   memory(strings.Split(strings.Repeat(tuv("en", en)+tuv("fr", fr)+"\n", n), "\n")...),
 		"a.po":    poHead + strings.Repeat("msgid \""+en+"\"\nmsgstr \""+fr+"\"\n\n", n),

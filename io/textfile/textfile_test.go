@@ -164,7 +164,7 @@ func FuzzDecode(f *testing.F) {
 }
 
 func BenchmarkLines(b *testing.B) {
-	data := bytes.Repeat([]byte("Je déclare reprise la session du Parlement européen qui avait été interrompue.\n"), 200_000)
+	data := bytes.Repeat([]byte("Votre colis a quitté notre entrepôt ce matin et sera livré vendredi à midi.\n"), 200_000)
 	b.SetBytes(int64(len(data)))
 	b.ReportAllocs()
 	for b.Loop() {
