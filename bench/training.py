@@ -39,8 +39,8 @@ def contrast(bench: Bench) -> None:
     show("contrast: ratio", {"cpu": peer.cpu / mean["cpu s"], "wall": peer.wall / mean["wall s"]})
 
 
-def sharded(bench: Bench, model: str, corpus: list[Path], shards: int) -> None:
-    one = bench.train(*corpus, "--model", model)
+def sharded(bench: Bench, model: str, corpus: list[Path], shards: int, *flags: object) -> None:
+    one = bench.train(*corpus, "--model", model, *flags)
     show(f"{model}, 1 shard", {**one.cost(), **bench.score_model()})
     many = bench.train(*corpus, "--model", model, "--shards", shards, "--epochs", one.model()["settings"]["epochs"])
     moved, rounds = float(re.findall(r"moved (\S+) MB", many.stderr)[0]), many.model()["settings"]["rounds_per_epoch"]
@@ -54,8 +54,8 @@ def shards(bench: Bench) -> None:
 
 def paper_shards(bench: Bench) -> None:
     """The papers' models on one shard and on four."""
-    for model in ("bae", "bivae"):
-        sharded(bench, model, bench.europarl(0), 4)
+    sharded(bench, "bae", bench.europarl(0), 4)
+    sharded(bench, "bivae", bench.europarl(0), 4, "--epochs", 1)
 
 
 def changes(bench: Bench) -> None:
