@@ -81,7 +81,7 @@ def beam(bench: Bench) -> None:
         measure("go", "test", "-C", ROOT, *flags, "./pipelines")
         # A sample counts for its innermost frame among these.
         top = measure("go", "tool", "pprof", "-top", "-nodefraction=0", "-show", "apache/beam|grpc|twinvec", binary, profile).stdout
-        shares = [float(line.split()[1].rstrip("%")) for line in top.splitlines() if "apache/beam" in line or "grpc" in line]
+        shares = [float(line.split()[1].rstrip("%")) for line in top.partition("cum%")[2].splitlines() if "apache/beam" in line or "grpc" in line]
         show(f"Beam's share, {runner}", {"%": sum(shares)})
 
 
