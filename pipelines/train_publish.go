@@ -26,7 +26,7 @@ func (j *trainJob) publish() error {
 	j.describe(&manifest)
 	exported := !j.isNew() && j.old.VerifyExports(j.out) == nil
 	if j.result.Manifest = manifest; exported && !j.evaluated && reflect.DeepEqual(manifest, j.old) {
-		return nil
+		return j.old.Tidy(j.out) // The last run may have died just after its commit.
 	}
 	trained, err := j.load(j.trained)
 	if err != nil {

@@ -67,6 +67,16 @@ func TestKilledTrainingResumesToTheSameBytes(t *testing.T) {
 	}
 }
 
+func TestARerunRemovesWhatAKillAfterTheCommitLeft(t *testing.T) {
+	p := newProject(t)
+	p.train("a.en a.fr --out m")
+	left := writeFile(t, p.path("m"), "vectors-0123456789abcdef.safetensors", "the earlier model's")
+	p.train("a.en a.fr --out m")
+	if _, err := os.Stat(left); err == nil {
+		t.Error("the earlier model's vectors are still there")
+	}
+}
+
 // interruptAtEpoch stops a long training once it has logged its first epoch.
 func (p project) interruptAtEpoch(line string, meanwhile func()) {
 	p.t.Helper()

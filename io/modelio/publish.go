@@ -116,12 +116,12 @@ func Publish(folder Folder, r Release) (Manifest, error) {
 		}
 	}
 	if err != nil {
-		return old, errors.Join(err, old.tidy(folder))
+		return old, errors.Join(err, old.Tidy(folder))
 	}
 	if err := commit(folder, names); err != nil {
 		return old, err
 	}
-	return m, m.tidy(folder)
+	return m, m.Tidy(folder)
 }
 
 // store writes all of the release under names that the earlier model does not use, and completes m.
@@ -233,8 +233,8 @@ func disposable(name string) bool {
 	return strings.HasPrefix(name, pending) || contentName.MatchString(name)
 }
 
-// tidy removes what earlier versions and interrupted runs left beside this model.
-func (m Manifest) tidy(folder Folder) error {
+// Tidy removes what earlier versions and interrupted runs left beside this model.
+func (m Manifest) Tidy(folder Folder) error {
 	entries, err := fs.ReadDir(folder, ".")
 	for _, entry := range entries {
 		if name, ok := strings.CutPrefix(entry.Name(), leaving); ok && plainName.MatchString(name) && !slices.Contains(m.plainNames(), name) {
