@@ -81,7 +81,8 @@ def beam(bench: Bench) -> None:
         measure("go", "test", "-C", ROOT, *flags, "./pipelines")
         # A sample counts for its innermost frame among these.
         top = measure("go", "tool", "pprof", "-top", "-nodefraction=0", "-show", "apache/beam|grpc|twinvec", binary, profile).stdout
-        shares = [float(line.split()[1].rstrip("%")) for line in top.partition("cum%")[2].splitlines() if "apache/beam" in line or "grpc" in line]
+        rows = top.partition("cum%")[2].splitlines()
+        shares = [float(row.split()[1].rstrip("%")) for row in rows if "apache/beam" in row or "grpc" in row]
         show(f"Beam's share, {runner}", {"%": sum(shares)})
 
 
