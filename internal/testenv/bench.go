@@ -9,11 +9,7 @@ import (
 // BenchModel returns the model folder that TWINVEC_BENCH_MODEL names.
 func BenchModel(t testing.TB) string {
 	t.Helper()
-	folder := os.Getenv("TWINVEC_BENCH_MODEL")
-	if folder == "" {
-		t.Skip("needs TWINVEC_BENCH_MODEL set to the absolute path of a model of en and fr with a fitted classifier")
-	}
-	return folder
+	return setting(t, "TWINVEC_BENCH_MODEL", "the absolute path of a model of en and fr with a fitted classifier")
 }
 
 // EvalLines returns the lines of a file in ../shared/data/eval.

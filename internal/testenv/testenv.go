@@ -47,9 +47,15 @@ func Program(t testing.TB, name string) string {
 // Python returns the interpreter that TWINVEC_PYTHON names.
 func Python(t testing.TB) string {
 	t.Helper()
-	python := os.Getenv("TWINVEC_PYTHON")
-	if python == "" {
-		t.Skip("needs TWINVEC_PYTHON set to a Python with numpy, gensim and scikit-learn")
+	return setting(t, "TWINVEC_PYTHON", "a Python with numpy, gensim and scikit-learn")
+}
+
+// setting returns an environment variable, and skips the test without it.
+func setting(t testing.TB, name, want string) string {
+	t.Helper()
+	value := os.Getenv(name)
+	if value == "" {
+		t.Skipf("needs %s set to %s", name, want)
 	}
-	return python
+	return value
 }

@@ -11,12 +11,7 @@ const (
 )
 
 // firstRows counts from 0. Row 0 of the nodes is no node, and its gradient is always zero.
-var firstRows = func() (rows [crownNodes]int32) {
-	for i := range rows {
-		rows[i] = int32(i)
-	}
-	return rows
-}()
+var firstRows = kernel.FirstRows(crownNodes)
 
 // decoded is what a part of a decoder makes of a batch.
 type decoded struct {

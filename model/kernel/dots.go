@@ -6,6 +6,15 @@ type Rows struct {
 	Index []int32
 }
 
+// FirstRows returns the index of a table's first n rows, in order.
+func FirstRows(n int) []int32 {
+	index := make([]int32, n)
+	for i := range index {
+		index[i] = int32(i)
+	}
+	return index
+}
+
 // Dots sets element (i, j) of c to the dot product of a's row i and b's row j, which are width long.
 // It reads the rows where they lie, so for a few dozen of them it is faster than copying them for Mul.
 func Dots(c Mat, a, b Rows, width int) {

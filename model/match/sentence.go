@@ -48,12 +48,7 @@ type piece struct {
 var unspaced = []*unicode.RangeTable{unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar}
 
 // counting indexes the rows of a table in order.
-var counting = func() (index [mostWords]int32) {
-	for i := range index {
-		index[i] = int32(i)
-	}
-	return index
-}()
+var counting = kernel.FirstRows(mostWords)
 
 func (s *sentence) read(text string) {
 	s.bag.ReadString(text)

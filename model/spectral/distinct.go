@@ -7,13 +7,8 @@ import (
 
 // Distinct drops the repeats of a pair, which would drown the other pairs.
 func Distinct(team *kernel.Team, pairs []model.Pair) []model.Pair {
-	const slabs = 16
 	hashes := make([]uint64, len(pairs))
-	team.Run(slabs, func(slab, _ int) {
-		for i := slab * len(pairs) / slabs; i < (slab+1)*len(pairs)/slabs; i++ {
-			hashes[i] = hash(pairs[i])
-		}
-	})
+	team.Each(len(pairs), func(i int) { hashes[i] = hash(pairs[i]) })
 	met, kept := make(map[uint64]bool, len(pairs)), make([]model.Pair, 0, len(pairs))
 	follows := true
 	for i, pair := range pairs {

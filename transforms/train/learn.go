@@ -79,7 +79,7 @@ func (fn *learnFn) ProcessElement(ctx context.Context, h hand, emitChange func(i
 			result.Written += file.Size
 		}
 		if h.Shards == 1 && !fn.isPass() {
-			r.holds, r.hasBase, r.final = wholeBlocks(files), false, nil
+			r.hold(wholeBlocks(files))
 		}
 		emitReport(result)
 		return nil

@@ -78,9 +78,12 @@ func (r *replica) load(ctx context.Context, state State) (err error) {
 	if slices.Equal(r.holds, state.Blocks) {
 		return nil
 	}
-	r.holds, r.hasBase, r.final = state.Blocks, false, nil
+	r.hold(state.Blocks)
 	return r.read(ctx, state, r.model.Tables())
 }
+
+// hold records the state that the tables equal, and forgets what was made from the one before.
+func (r *replica) hold(blocks []Block) { r.holds, r.hasBase, r.final = blocks, false, nil }
 
 // loadBase is load for one of several shards, which also needs the base.
 func (r *replica) loadBase(ctx context.Context, state State) error {
